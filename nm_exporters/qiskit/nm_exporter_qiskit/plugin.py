@@ -1,0 +1,24 @@
+"""What this distribution offers. Nothing here imports Qiskit."""
+
+from nm_core import Exporter, Parser, Target, hookimpl
+
+TARGET = Target(
+    name="qiskit",
+    gates={
+        **dict.fromkeys(("X", "Y", "Z", "H", "P", "Rx", "Ry", "Rz", "SWAP")),
+        **dict.fromkeys(
+            ("I", "S", "Sdg", "T", "Tdg", "SX", "SXdg", "iSWAP", "RXX", "RYY", "RZZ", "U"), 0
+        ),
+    },
+)
+
+
+@hookimpl
+def nm_parse() -> list[Parser]:
+    return [Parser(name="qiskit", run="nm_exporter_qiskit.reader:read", packages=("qiskit",))]
+
+
+@hookimpl
+def nm_export() -> list[Exporter]:
+    write, build = "nm_exporter_qiskit.writer:write", "nm_core.exporting.python:build_circuit"
+    return [Exporter(name="qiskit", target=TARGET, write=write, build=build)]
