@@ -1,0 +1,1 @@
+"""Running a program: choosing a backend, driving it, and counting what comes out."""

@@ -1,0 +1,203 @@
+"""Takes a backend's state through a script, once for each different history of measurements.
+
+A measurement is put off until something depends on it. Those that nothing depends on are sampled
+together at the end, and the others divide the shots among their outcomes.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from nm_core.ir import Assert, Body, Gate, Measure, Reset, Wires, bits_read
+from nm_core.plugins.backend import Job, State
+from nm_core.running.outcomes import Outcomes
+from nm_core.running.script import Branch, Skip, Step, Unitary
+from nm_core.running.survey import MOVING, Targets
+from nm_core.semantics.operators import evaluate
+
+Divide = Callable[[State, Wires, float], Outcomes]
+"""Shares a weight, in shots or in probability, among the outcomes on some wires."""
+
+_COPY_ALLOWANCE = 128 << 20
+
+
+class History(Struct, frozen=True):
+    """All that was done to a state, latest first: a body applied, or wires collapsed."""
+
+    earlier: "History | None"
+    body: Body = ()
+    wires: Wires = ()
+    values: Sequence[int] = ()
+
+    def act_on(self, state: State) -> None:
+        if self.wires:
+            state.collapse(self.wires, self.values)
+        else:
+            state.apply(self.body)
+
+
+class Path(Struct):
+    """The shots that have had the same outcomes so far."""
+
+    weight: float
+    bits: bytearray
+    position: int = 0
+    unread: set[int] = set()
+    """The wires whose measurement has been put off."""
+    sources: dict[int, int] = {}
+    """For each bit that waits for such a measurement, its wire."""
+    history: History | None = None
+
+
+class Fork(Struct):
+    path: Path
+    wires: Wires
+    remaining: list[tuple[float, list[int]]]
+    state: State | None
+    """The state before the measurement, unless it was too large to keep."""
+
+
+class Driver:
+    def __init__(
+        self,
+        job: Job,
+        steps: Sequence[Step],
+        start: Callable[[Job], State],
+        on_assertion: Callable[[Assert, Sequence[int]], None] | None = None,
+    ) -> None:
+        """Without `on_assertion`, assertions are left to be checked on the final bits."""
+        self._job = job
+        self._steps = steps
+        self._start = start
+        self._on_assertion = on_assertion
+        self._targets = Targets(MOVING)
+        self._moved: dict[Unitary, set[int]] = {}
+
+    def ends(self, weight: float, divide: Divide) -> Iterator[tuple[Path, State]]:
+        """Each path at the end of the script. Its state lasts until the next is asked for."""
+        path = Path(weight, bytearray(self._job.entry.routine.bit_count))
+        state = self._start(self._job)
+        forks: list[Fork] = []
+        while True:
+            if wires := self._advance(path, state):
+                outcomes = divide(state, wires, path.weight).merged()
+                # The heaviest goes last and takes the state over, so few forks are ever open.
+                pairs = zip(outcomes.weights.tolist(), outcomes.bits().tolist(), strict=True)
+                forks.append(Fork(path, wires, sorted(pairs, reverse=True), state))
+            else:
+                yield path, state
+            if not forks:
+                return
+            del state
+            path, state = self._next_path(forks)
+
+    def sample(self, random: np.random.Generator) -> Outcomes:
+        """The final bits of all the job's shots."""
+
+        def divide(state: State, wires: Wires, shots: float) -> Outcomes:
+            return state.sample(wires, int(shots), random)
+
+        parts, finished = [], 0.0
+        for path, state in self.ends(self._job.shots, divide):
+            parts.append(_final_bits(path, state, divide))
+            del state
+            finished += path.weight
+            self._job.monitor.advance(finished / self._job.shots)
+        return Outcomes.joined(parts)
+
+    def _advance(self, path: Path, state: State) -> Wires:
+        """Takes steps until one needs the outcome on some wires, and returns those."""
+        while path.position < len(self._steps):
+            step = self._steps[path.position]
+            if wires := self._needed(step, path):
+                return wires
+            path.position += 1
+            self._take(step, path, state)
+        return ()
+
+    def _needed(self, step: Step, path: Path) -> Wires:
+        if type(step) is Reset:
+            return tuple(dict.fromkeys(step.wires))
+        if type(step) is Unitary and path.unread:
+            if step not in self._moved:
+                self._moved[step] = self._targets.of(step.body)
+            return tuple(sorted(path.unread & self._moved[step]))
+        if isinstance(step, Branch | Assert) and self._decides(step):
+            waiting = (bit for bit in bits_read(step.condition) if bit in path.sources)
+            return tuple(sorted({path.sources[bit] for bit in waiting}))
+        return ()
+
+    def _decides(self, step: Branch | Assert) -> bool:
+        return self._on_assertion is not None or (type(step) is Branch and step.quantum)
+
+    def _take(self, step: Step, path: Path, state: State) -> None:
+        match step:
+            case Unitary():
+                _record(path, state, History(path.history, step.body))
+            case Measure():
+                path.unread.update(step.wires)
+                path.sources.update(zip(step.bits, step.wires, strict=True))
+            case Skip():
+                path.position += step.length
+            case Branch() if self._decides(step) and not evaluate(step.condition, path.bits):
+                path.position += step.length
+            case Assert() if self._on_assertion:
+                self._on_assertion(step, path.bits)
+
+    def _next_path(self, forks: list[Fork]) -> tuple[Path, State]:
+        fork = forks[-1]
+        weight, values = fork.remaining.pop()
+        state = fork.state or self._rebuilt(fork.path.history)
+        if not fork.remaining:
+            forks.pop()
+        elif len(forks) * state.nbytes <= min(_COPY_ALLOWANCE, self._job.memory // 8):
+            fork.state, state = state, state.copy()
+        else:
+            fork.state = None
+        path = _after(fork.path, weight, dict(zip(fork.wires, values, strict=True)))
+        _record(path, state, History(path.history, (), fork.wires, values))
+        if type(self._steps[path.position]) is Reset:
+            path.position += 1
+            flips = [Gate("X", (w,)) for w, value in zip(fork.wires, values, strict=True) if value]
+            if flips:
+                _record(path, state, History(path.history, tuple(flips)))
+        return path, state
+
+    def _rebuilt(self, history: History | None) -> State:
+        events = []
+        while history:
+            events.append(history)
+            history = history.earlier
+        state = self._start(self._job)
+        for event in reversed(events):
+            event.act_on(state)
+        return state
+
+
+def _record(path: Path, state: State, event: History) -> None:
+    event.act_on(state)
+    path.history = event
+
+
+def _after(path: Path, weight: float, values: dict[int, int]) -> Path:
+    bits, sources = path.bits.copy(), {}
+    for bit, wire in path.sources.items():
+        if wire in values:
+            bits[bit] = values[wire]
+        else:
+            sources[bit] = wire
+    return Path(weight, bits, path.position, path.unread - values.keys(), sources, path.history)
+
+
+def _final_bits(path: Path, state: State, divide: Divide) -> Outcomes:
+    known = np.frombuffer(path.bits, dtype=np.uint8)
+    if not path.sources:
+        return Outcomes.from_bits(known[None], [path.weight])
+    columns = {wire: i for i, wire in enumerate(dict.fromkeys(path.sources.values()))}
+    drawn = divide(state, tuple(columns), path.weight)
+    if list(path.sources) == list(range(len(known))):
+        return drawn.columns([columns[wire] for wire in path.sources.values()])
+    rows = np.tile(known, (len(drawn), 1))
+    rows[:, list(path.sources)] = drawn.bits()[:, [columns[w] for w in path.sources.values()]]
+    return Outcomes.from_bits(rows, drawn.weights)

@@ -1,0 +1,59 @@
+"""A quick count of the qubits that a dense simulator would have to give an axis."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from nm_core.gates import GATES
+from nm_core.ir import Gate, If, Measure, Operation, Reset
+from nm_core.plugins.backend import Job
+from nm_core.running.survey import SPREADING, Targets
+from nm_core.semantics.flatten import flatten
+
+_FEW = 12
+_MOST_GATES = 20_000
+_NEGLIGIBLE = 1e-9
+
+
+def expected_axes(job: Job) -> int:
+    """It errs low, since a refusal rests on it. The simulator checks again before it allocates."""
+    body = job.entry.routine.body
+    spread = len(Targets(SPREADING).of(body))
+    if spread <= _FEW or 32 << spread <= job.memory:
+        return spread
+    return len(_entangled(islice(flatten(body), _MOST_GATES)))
+
+
+def _entangled(leaves: Iterable[Operation]) -> set[int]:
+    """The wires that steer others while they are in superposition.
+
+    Each wire is followed alone, as if no gate on several wires ever fired. The target of a cheap
+    Toffoli is then back in a basis state before anything reads it, and does not count.
+    """
+    alone: dict[int, tuple[complex, complex]] = {}
+    varying: set[int] = set()
+    entangled: set[int] = set()
+    for op in leaves:
+        if isinstance(op, Measure | Reset | If):
+            break
+        if type(op) is not Gate or not op.targets:
+            continue
+        wires = (*op.controls, *op.targets)
+        if len(wires) == 1:
+            (a, b), (c, d) = op.matrix
+            zero, one = alone.get(wires[0], (1, 0))
+            alone[wires[0]] = a * zero + b * one, c * zero + d * one
+            continue
+        mixed = {w for w in wires if w in alone and min(map(abs, alone[w])) > _NEGLIGIBLE}
+        active = mixed | varying.intersection(wires)
+        if GATES[op.name].diagonal:
+            steering = mixed if len(active) > 1 else set()
+        elif op.controls:
+            steering = mixed.intersection(op.controls)
+            varying.update(op.targets if active.intersection(op.controls) else ())
+        else:
+            steering = (
+                set() if op.name == "SWAP" else mixed if op.name not in SPREADING else {*wires}
+            )
+        entangled |= steering
+        varying |= steering
+    return entangled

@@ -1,0 +1,61 @@
+"""The `reference` backend: one plain NumPy array, with an axis for every wire."""
+
+from collections.abc import Sequence
+from copy import copy
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nm_core.ir import Body, Wires
+from nm_core.plugins.backend import Job
+from nm_core.running.outcomes import Outcomes, draw, largest
+from nm_core.semantics.dense import apply_gate, basis_state
+from nm_core.semantics.flatten import gates
+
+
+class ReferenceState:
+    """Always in double precision."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._applied = 0
+        self.amplitudes = basis_state(job.width)
+
+    @property
+    def nbytes(self) -> int:
+        return self.amplitudes.nbytes
+
+    def apply(self, body: Body) -> None:
+        total = max(self._job.entry.routine.budget.gates, 1)
+        for gate in gates(body):
+            apply_gate(self.amplitudes, gate)
+            self._applied += 1
+            self._job.monitor.advance(min(self._applied / total, 1))
+
+    def sample(self, wires: Wires, shots: int, random: np.random.Generator) -> Outcomes:
+        indices, counts = draw(self._marginal(wires), shots, random)
+        return Outcomes.from_indices(indices, len(wires), counts)
+
+    def likeliest(self, wires: Wires, most: int) -> Outcomes:
+        probabilities = self._marginal(wires)
+        indices = largest(probabilities, most)
+        return Outcomes.from_indices(indices, len(wires), probabilities[indices])
+
+    def collapse(self, wires: Wires, values: Sequence[int]) -> None:
+        for wire, value in zip(wires, values, strict=True):
+            self.amplitudes.reshape(-1, 2, 1 << wire)[:, 1 - value] = 0
+        self.amplitudes /= np.linalg.norm(self.amplitudes)
+
+    def copy(self) -> "ReferenceState":
+        twin = copy(self)
+        twin.amplitudes = self.amplitudes.copy()
+        return twin
+
+    def _marginal(self, wires: Wires) -> NDArray[np.float64]:
+        """Bit i of an index is the value of `wires[i]`."""
+        width = self._job.width
+        probabilities = (np.abs(self.amplitudes) ** 2).reshape((2,) * width)
+        kept = [width - 1 - wire for wire in reversed(wires)]
+        moved = np.moveaxis(probabilities, kept, range(len(wires)))
+        marginal: NDArray[np.float64] = moved.reshape(1 << len(wires), -1).sum(axis=1)
+        return marginal

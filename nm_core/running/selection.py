@@ -1,0 +1,106 @@
+"""Which backend runs a job, and what to say when none can. Nothing heavy is imported."""
+
+from msgspec import Struct
+
+from nm_core.diagnostics import CompileError, Diagnostic, Phrase, error, phrase, suggestion
+from nm_core.plugins import first_party
+from nm_core.plugins.backend import Backend, Estimate, Job, Refusal
+from nm_core.plugins.loading import blaming, load
+from nm_core.plugins.registry import Registry
+from nm_core.program import Program
+from nm_core.running.entanglement import expected_axes
+from nm_core.running.limits import cannot_run, dense_refusal, usable_memory, width_refusal
+from nm_core.running.survey import non_clifford
+
+AUTO = "auto"
+DEFAULT_SHOTS = 1024
+
+_CANDIDATES = ("stabilizer", "reference", "statevector")
+
+
+class Choice(Struct, frozen=True):
+    backend: Backend
+    reason: Phrase
+
+
+def choose_backend(registry: Registry, job: Job, name: str = AUTO) -> Choice:
+    """The backend of a name, or for `auto` the cheapest of our own. Raises if it refuses."""
+    choice = _cheapest(registry, job) if name == AUTO else _named(registry, job, name)
+    known = choice.backend.options
+    for option in job.options:
+        if known is not None and option not in known:
+            close = suggestion(option, known)
+            raise error(
+                "exec.unknown-option", backend=choice.backend.name, name=option, close=close
+            )
+    return choice
+
+
+def execution_warnings(program: Program) -> list[Diagnostic]:
+    """A warning if no backend of ours could run `main`."""
+    if (main := program.module.main) is None:
+        return []
+    shots = main.collect.count if main.collect else main.shots or DEFAULT_SHOTS
+    job = Job(entry=main, shots=shots, profile=program.options.profile, memory=usable_memory())
+    try:
+        _cheapest(program.registry, job, any_will_do=True)
+    except CompileError as refusal:
+        return [found.with_severity("warning") for found in refusal.diagnostics]
+    return []
+
+
+def _named(registry: Registry, job: Job, name: str) -> Choice:
+    backend = registry.find(Backend, name)
+    verdict = _assess(backend, job)
+    if isinstance(verdict, Refusal):
+        raise cannot_run(job, {name: verdict.reason}, phrase("exec.try-auto"))
+    return Choice(backend, phrase("exec.as-asked"))
+
+
+def _cheapest(registry: Registry, job: Job, any_will_do: bool = False) -> Choice:
+    willing: list[tuple[Estimate, Backend]] = []
+    refusals: dict[str, Phrase | str] = {}
+    missing = []
+    for name in _CANDIDATES:
+        if (backend := _own(registry, name)) is None:
+            missing.append(name)
+        elif isinstance(verdict := _assess(backend, job), Refusal):
+            refusals[name] = verdict.reason
+        else:
+            willing.append((verdict, backend))
+            if verdict.unbeatable or any_will_do:
+                break
+    if not willing:
+        refusals |= dict.fromkeys(missing, phrase("exec.not-installed"))
+        raise cannot_run(job, refusals, _advice(job, missing))
+    estimate, backend = min(willing, key=lambda pair: pair[0].seconds)
+    return Choice(backend, phrase("exec.cheapest", reason=estimate.reason))
+
+
+def _own(registry: Registry, name: str) -> Backend | None:
+    return registry.own(Backend, lambda backend: backend.name == name)
+
+
+def _assess(backend: Backend, job: Job) -> Estimate | Refusal:
+    with blaming(backend):
+        verdict = load(backend.assess)(job)
+        if not isinstance(verdict, Estimate | Refusal):
+            raise TypeError(f"`assess` returned {type(verdict).__name__}")
+        return verdict
+
+
+def _advice(job: Job, missing: list[str]) -> Phrase:
+    for name in missing:
+        if _would_run(job, name):
+            command = first_party.install_command(first_party.OFFERED_BY["Backend", name])
+            return phrase("exec.install", backend=name, command=command)
+    if width_refusal(job, job.profile.statevector_qubits):
+        return phrase("exec.lift-ceiling")
+    return phrase("exec.shrink")
+
+
+def _would_run(job: Job, name: str) -> bool:
+    if name == "stabilizer":
+        too_wide = width_refusal(job, job.profile.stabilizer_qubits)
+        return not (too_wide or non_clifford(job.entry.routine))
+    return name == "statevector" and not dense_refusal(job, expected_axes(job), 16)

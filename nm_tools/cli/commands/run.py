@@ -1,0 +1,63 @@
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import nm_core as nm
+from nm_core.options import Settings
+from nm_core.profiles import MOST_SHOTS
+from nm_tools.cli.commands.check import print_proofs
+from nm_tools.cli.flags import assignments
+from nm_tools.cli.histogram import print_result
+from nm_tools.cli.progress import ProgressLine
+from nm_tools.cli.report import Report, program_report
+
+
+def run(
+    settings: Settings,
+    file: Annotated[Path, typer.Argument(help="An N/M or OpenQASM file.")],
+    shots: Annotated[
+        int | None,
+        typer.Option(min=1, max=MOST_SHOTS, help="The default is `sample`'s count, else 1024."),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same counts.")] = None,
+    backend: Annotated[
+        str, typer.Option(metavar="NAME", help="reference, statevector, stabilizer or a plugin's.")
+    ] = "auto",
+    precision: Annotated[
+        Literal["single", "double"], typer.Option(help="Of the dense simulator's amplitudes.")
+    ] = "double",
+    backend_option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A setting for the backend.")
+    ] = None,
+) -> Report:
+    """Compile a program, prove its oracles and simulate it.
+
+    Example: nm run main.nm --shots 4096 --seed 7
+    """
+    given = assignments(backend_option or [], "--backend-option")
+    options = {name: _option_value(text) for name, text in given.items()}
+    program = nm.Compiler().attempt(file, **settings)
+
+    def simulate() -> Report:
+        with ProgressLine() as monitor:
+            result = nm.run(
+                program, shots, seed, backend, precision, backend_options=options, monitor=monitor
+            )
+
+        def show() -> None:
+            print_proofs(program)
+            print_result(result)
+
+        return Report(fields=result.to_json(), show=show)
+
+    return program_report(program, simulate)
+
+
+def _option_value(text: str) -> object:
+    """A number, a truth value or a list if the text is JSON for one, and otherwise the text."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
