@@ -1,0 +1,1 @@
+"""N/M's simulator of Clifford circuits, on Stim."""
