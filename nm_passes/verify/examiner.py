@@ -1,0 +1,128 @@
+"""Judges what a routine does to single basis inputs. This can refute a contract, never prove it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+
+from msgspec import Struct
+
+from nm_core.ir import Contract
+from nm_core.verdicts import Fault
+from nm_passes.verify.results import Finding
+
+
+class Outcome(Struct, frozen=True):
+    """The state that one basis input becomes."""
+
+    state: int
+    """Its likeliest basis state, in which bit i is wire i."""
+    amplitude: complex
+    stray: Mapping[int, float] = {}
+    """For each wire in superposition, the norm of the part where it differs from `state`."""
+
+
+Run = Callable[[int], Outcome]
+
+
+def mask_of(wires: Iterable[int]) -> int:
+    """The integer with those bits set, built in linear time."""
+    wires = list(wires)
+    octets = bytearray(max(wires, default=0) // 8 + 1)
+    for wire in wires:
+        octets[wire >> 3] |= 1 << (wire & 7)
+    return int.from_bytes(octets, "little")
+
+
+def wires_of(mask: int) -> list[int]:
+    return [wire for wire, bit in enumerate(reversed(f"{mask:b}")) if bit == "1"]
+
+
+class Examiner:
+    """Anything further than `threshold` from the contract is a fault."""
+
+    def __init__(
+        self, contract: Contract, run: Run, threshold: float, up_to_global_phase: bool
+    ) -> None:
+        self._run = lru_cache(maxsize=64)(run)
+        self._threshold = threshold
+        self._free_phase = up_to_global_phase
+        self._is_xor = contract.kind == "xor"
+        self._inputs = mask_of(contract.inputs)
+        self._outputs = mask_of(contract.outputs)
+        self._clean = mask_of(contract.clean)
+
+    def first_fault(self, inputs: Iterable[int]) -> Finding | None:
+        """The first fault on these inputs. It is a global phase only if they show nothing else."""
+        for state in inputs:
+            if finding := self.local_fault(state):
+                return finding
+        return self.local_fault(0) or self.global_fault()
+
+    def local_fault(self, state: int) -> Finding | None:
+        """Any fault but a global phase."""
+        state &= ~self._clean
+        # The function's value is read where the outputs and borrowed wires start at zero.
+        plain = state & self._inputs
+        return (
+            self._moved(state, 0)
+            or self._moved(plain, 0)
+            or self._moved(state, self._run(plain).state & self._outputs, self._outputs)
+            or self._moved(0, 0)
+            or self._relative_phase(plain, 0, signed=not self._is_xor)
+            or self._relative_phase(state, plain, signed=False)
+        )
+
+    def global_fault(self) -> Finding | None:
+        amplitude = self._run(0).amplitude
+        expected = self._nearest_allowed(amplitude)
+        if abs(amplitude - expected) > self._threshold:
+            return Finding("global-phase", 0, None, expected, amplitude)
+        return None
+
+    def _moved(self, state: int, change: int, judged_outputs: int = 0) -> Finding | None:
+        outcome = self._run(state)
+        expected = state ^ change
+        differing = (outcome.state ^ expected) & (~self._outputs | judged_outputs)
+        spread = mask_of(wire for wire, norm in outcome.stray.items() if norm > self._threshold)
+        kept: Fault = "input-modified" if self._is_xor else "not-diagonal"
+        roles: tuple[tuple[int, Fault], ...] = (
+            (self._clean, "dirty-ancilla"),
+            (~self._outputs, kept),
+            (self._outputs, "output-not-xor"),
+        )
+        for role, fault in roles:
+            if wrong := differing & role or spread & role:
+                wire = (wrong & -wrong).bit_length() - 1
+                stray = outcome.stray.get(wire, 0.0) ** 2
+                actual = outcome.state >> wire & 1
+                if differing >> wire & 1:
+                    return Finding(fault, state, wire, actual ^ 1, actual, 1 - stray)
+                return Finding(fault, state, wire, actual, actual ^ 1, stray)
+        return None
+
+    def _relative_phase(self, state: int, reference: int, signed: bool) -> Finding | None:
+        def apart(one: int, other: int) -> float:
+            a, b = self._run(one).amplitude, self._run(other).amplitude
+            return min(abs(a - b), abs(a + b)) if signed else abs(a - b)
+
+        if not apart(state, reference) > self._threshold:
+            return None
+        # Halving the wires on which the two inputs differ ends at one that moves the phase.
+        wires, near, far = wires_of(state ^ reference), reference, state
+        while len(wires) > 1:
+            half, rest = wires[: len(wires) // 2], wires[len(wires) // 2 :]
+            middle = near ^ mask_of(half)
+            if apart(near, middle) >= apart(middle, far):
+                wires, far = half, middle
+            else:
+                wires, near = rest, middle
+        allowed = self._nearest_allowed(self._run(reference).amplitude)
+        for shown in state, reference:
+            actual = self._run(shown).amplitude
+            expected = self._nearest_allowed(actual) if signed else allowed
+            if abs(actual - expected) > self._threshold:
+                return Finding("relative-phase", shown, wires[0], expected, actual)
+        return None
+
+    def _nearest_allowed(self, amplitude: complex) -> complex:
+        unit = self._run(0).amplitude if self._free_phase else 1 + 0j
+        return unit if self._is_xor or abs(amplitude - unit) <= abs(amplitude + unit) else -unit

@@ -1,0 +1,117 @@
+"""Tier B: the whole matrix of a narrow oracle, judged by the specification's norms."""
+
+import math
+
+import numpy as np
+from scipy.linalg import norm
+
+from nm_core.diagnostics import phrase
+from nm_core.ir import Contract, Routine
+from nm_core.semantics.dense import Amplitudes
+from nm_core.verdicts import Terms
+from nm_passes.logic import Effort, Function
+from nm_passes.verify.examiner import Examiner, Outcome, mask_of
+from nm_passes.verify.matrices import matrix_of
+from nm_passes.verify.results import Established, Result, Unknown
+
+
+def establish_exhaustively(
+    oracle: Routine, contract: Contract, terms: Terms, effort: Effort
+) -> Result:
+    matrix = matrix_of(oracle, effort)
+    size, clean = len(matrix), mask_of(contract.clean)
+    drift = _row_sum_norm(matrix.conj().T @ matrix - np.eye(size))
+    if not drift <= terms.tolerance:
+        return Unknown(phrase("verify.rounding", bound=drift, tolerance=terms.tolerance))
+
+    allowed = [state for state in range(size) if not state & clean]
+    leaked = matrix[[state for state in range(size) if state & clean]][:, allowed]
+    leakage = float(norm(leaked, 2)) if clean else 0.0
+    if leakage > terms.tolerance:
+        suspects = [allowed[int(np.argmax(norm(leaked, axis=0)))]]
+        return _refutation(matrix, contract, terms, suspects, leakage)
+
+    unit = _unit(matrix) if terms.up_to_global_phase else 1
+    table = _nearest_table(matrix / unit, contract)
+    difference = matrix - unit * _ideal(size, contract, table)
+    distance = _row_sum_norm(difference[np.ix_(allowed, allowed)])
+    if not distance <= terms.tolerance:
+        return _refutation(matrix, contract, terms, allowed, distance)
+
+    width = len(contract.inputs)
+    columns = len(contract.outputs) if contract.kind == "xor" else 1
+    tables = [mask_of(x for x, f in enumerate(table) if f >> bit & 1) for bit in range(columns)]
+    return Established(
+        "exhaustive",
+        lambda: Function.from_tables(width, tables),
+        _artifact(contract, table),
+        float(norm(difference[:, allowed], 2)),
+    )
+
+
+def _row_sum_norm(matrix: Amplitudes) -> float:
+    return float(norm(matrix, np.inf, check_finite=False))
+
+
+def _unit(matrix: Amplitudes) -> complex:
+    amplitude = _outcome(matrix, 0).amplitude
+    return amplitude / abs(amplitude)
+
+
+def _gather(state: int, wires: tuple[int, ...]) -> int:
+    return sum((state >> wire & 1) << place for place, wire in enumerate(wires))
+
+
+def _scatter(value: int, wires: tuple[int, ...]) -> int:
+    return sum((value >> place & 1) << wire for place, wire in enumerate(wires))
+
+
+def _nearest_table(matrix: Amplitudes, contract: Contract) -> list[int]:
+    """The only function that the matrix could be the oracle of."""
+    states = [_scatter(x, contract.inputs) for x in range(1 << len(contract.inputs))]
+    if contract.kind == "phase":
+        return [int(matrix[state, state].real < 0) for state in states]
+    return [_gather(_outcome(matrix, state).state, contract.outputs) for state in states]
+
+
+def _ideal(size: int, contract: Contract, table: list[int]) -> Amplitudes:
+    ideal = np.zeros((size, size), dtype=np.complex128)
+    for state in range(size):
+        value = table[_gather(state, contract.inputs)]
+        if contract.kind == "phase":
+            ideal[state, state] = 1 - 2 * value
+        else:
+            ideal[state ^ _scatter(value, contract.outputs), state] = 1
+    return ideal
+
+
+def _artifact(contract: Contract, table: list[int]) -> dict[str, object]:
+    width = len(contract.inputs)
+    if contract.kind == "phase":
+        return {"form": "signs", "inputs": width, "signs": [1 - 2 * marked for marked in table]}
+    return {"form": "table", "inputs": width, "outputs": len(contract.outputs), "table": table}
+
+
+def _outcome(matrix: Amplitudes, state: int) -> Outcome:
+    column = matrix[:, state]
+    likeliest = int(np.argmax(abs(column)))
+    differences = np.arange(len(column)) ^ likeliest
+    stray = {
+        wire: math.hypot(*abs(column[differences >> wire & 1 == 1]))
+        for wire in range(len(column).bit_length() - 1)
+    }
+    return Outcome(likeliest, complex(column[likeliest]), stray)
+
+
+def _refutation(
+    matrix: Amplitudes, contract: Contract, terms: Terms, suspects: list[int], distance: float
+) -> Result:
+    # A norm sums over columns, so it can pass the tolerance where no single column does.
+    for threshold in terms.tolerance, terms.tolerance / (4 * len(matrix)):
+        examiner = Examiner(
+            contract, lambda state: _outcome(matrix, state), threshold, terms.up_to_global_phase
+        )
+        finding = examiner.first_fault(suspects)
+        if finding and (len(suspects) > 1 or not contract.clean or finding.wire in contract.clean):
+            return finding
+    return Unknown(phrase("verify.rounding", bound=distance, tolerance=terms.tolerance))

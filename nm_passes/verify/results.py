@@ -1,0 +1,38 @@
+"""What a tier can conclude about a contract, before any of it is put into words."""
+
+from collections.abc import Callable, Mapping
+
+from msgspec import Struct
+
+from nm_core.diagnostics import Phrase
+from nm_core.verdicts import Fault, Tier
+from nm_passes.logic import Function
+
+
+class Established(Struct, frozen=True):
+    """The contract holds, for this function."""
+
+    tier: Tier
+    function: Callable[[], Function]
+    artifact: Mapping[str, object] | None = None
+    """`None` stands for the canonical circuit."""
+    error_bound: float = 0.0
+
+
+class Finding(Struct, frozen=True):
+    """The contract fails on one basis input, in which bit i is wire i."""
+
+    fault: Fault
+    input: int
+    wire: int | None
+    expected: int | complex
+    actual: int | complex
+    probability: float = 1.0
+    replayed: bool = True
+
+
+class Unknown(Struct, frozen=True):
+    reason: Phrase
+
+
+Result = Established | Finding | Unknown
