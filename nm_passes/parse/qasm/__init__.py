@@ -1,0 +1,16 @@
+"""Reads OpenQASM 2 and 3 straight to the IR, keeping definitions, loops and modifiers as nodes."""
+
+import re
+
+from nm_core import Context, Source
+from nm_core.ir import Module
+from nm_passes.parse.qasm.program import ProgramReader
+from nm_passes.parse.qasm.scanner import TRIVIA
+
+# Without a version line, a file is version 3 unless it opens with version 2's library.
+_SECOND_VERSION = re.compile(rf"""{TRIVIA}(?:OPENQASM{TRIVIA}2|include{TRIVIA}["']qelib1\.inc)""")
+
+
+def parse_qasm(source: Source, context: Context) -> Module:
+    version = 2 if _SECOND_VERSION.match(source.text) else 3
+    return ProgramReader(source, version, context).module()

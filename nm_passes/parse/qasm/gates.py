@@ -1,0 +1,299 @@
+"""Gate definitions and gate calls."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+
+from nm_core import ir
+from nm_core.conventions import is_whole_turns
+from nm_core.diagnostics import CompileError, diagnostic, error, phrase
+from nm_core.gates import Angles
+from nm_core.ir import Body, Wires
+from nm_core.source import Span
+from nm_passes.parse.qasm import modifiers, standard, syntax
+from nm_passes.parse.qasm.evaluation import Evaluator
+from nm_passes.parse.qasm.scanner import LimitError, over_limit
+from nm_passes.parse.qasm.standard import Standard
+from nm_passes.parse.qasm.state import Cell, Frame, Scope, State, Variable, redefinition
+from nm_passes.parse.qasm.values import Qubits, Type
+
+_PHASES = (standard.BUILT_IN[3]["gphase"], standard.PENNYLANE_PHASE)
+
+
+class Instance(Struct, frozen=True):
+    """A definition with concrete arguments, and what was learnt in building it."""
+
+    routine: ir.Routine
+    frame: Frame
+
+
+class Defined(Struct, frozen=True):
+    qubits: int
+    angles: int
+    node: syntax.GateDefinition
+    instances: dict[Angles, Instance]
+    depth: int
+    """The longest chain of definitions from this one down."""
+    stands_for: Standard | None = None
+
+
+class Gates:
+    """The gates in scope. `run` executes the statements of a definition."""
+
+    def __init__(
+        self, state: State, evaluator: Evaluator, run: Callable[[syntax.Statements], object]
+    ) -> None:
+        self._state = state
+        self._evaluator = evaluator
+        self._run = run
+        self._shifts = standard.SHIFTS[state.version]
+        self._fixed: dict[str, Span | None] = dict.fromkeys(standard.BUILT_IN[state.version])
+        """The names that cannot be defined again, and where they came from."""
+        self._known: dict[str, Standard | Defined] = dict(standard.BUILT_IN[state.version])
+        if state.version == 2:
+            self._known |= {**standard.EXTRAS, "gphase": standard.PENNYLANE_PHASE}
+
+    def include(self, library: str, span: Span) -> None:
+        for name, gate in standard.LIBRARIES[library].items():
+            if isinstance(earlier := self._known.get(name), Defined):
+                raise redefinition(syntax.Name(span, name), earlier.node.name.span)
+            self._known[name] = gate
+            self._fixed.setdefault(name, span)
+        self._known = {**standard.LIBRARIES["qelib1.inc"], **standard.EXTRAS, **self._known}
+
+    def define(self, node: syntax.GateDefinition) -> None:
+        name = node.name.name
+        if name in self._fixed:
+            raise redefinition(node.name, self._fixed[name])
+        if not node.qubits:
+            raise error("qasm.no-qubits", node.span, name=name)
+        callees = [self._find(callee) for callee in _calls(node.body or ())]
+        depth = 1 + max((gate.depth for gate in callees if isinstance(gate, Defined)), default=0)
+        if depth > self._state.profile.depth:
+            raise over_limit("qasm.too-deep", node.span, limit=self._state.profile.depth)
+        shape = len(node.qubits), len(node.angles)
+        legacy = standard.LEGACY.get(name) if self._state.version == 2 else None
+        alike = legacy if legacy and (legacy.qubits, legacy.angles) == shape else None
+        gate = Defined(*shape, node, {}, depth, alike)
+        if node.body is not None and not node.angles:
+            # Built now, so that its mistakes show even if nothing calls it.
+            self._instance(gate, (), None)
+        self._known[name] = alike if alike and node.body is None else gate
+        self._fixed[name] = node.name.span
+
+    def apply_plain(self, node: syntax.Plain) -> bool:
+        """Applies a plain statement or, if there is anything unusual about it, returns false."""
+        state, gate, angles = self._state, self._known.get(node.name), node.angles
+        known = state.scope.wires
+        operands = node.operands.split(",")
+        try:
+            wires = tuple([known[operand] for operand in operands])
+        except KeyError:
+            if not all(self._learn(operand, node.span) for operand in operands):
+                return False
+            wires = tuple([known[operand] for operand in operands])
+        count = len(wires)
+        if gate is None or gate.qubits != count or gate.angles != len(angles):
+            return False
+        if count > 1 and len(set(wires)) != count:
+            return False
+        frame = state.frame
+        if type(gate) is Standard and gate.base and node.name not in self._shifts:
+            cut = gate.controls
+            frame.ops.append(ir.Gate(gate.base, wires[cut:], wires[:cut], angles, node.span))
+            state.grow(1, node.span)
+        else:
+            body, size, shift = self._bare(node.name, gate, angles, wires, node.span)
+            self._emit(body, size, shift, node.span)
+        return True
+
+    def apply(self, node: syntax.GateCall) -> None:
+        evaluator, name, span = self._evaluator, node.gate.name, node.span
+        gate = self._find(node.gate)
+        if len(node.angles) != gate.angles:
+            raise error(
+                "qasm.angle-count", span, name=name, wanted=gate.angles, found=len(node.angles)
+            )
+        angles = tuple([evaluator.real(angle) for angle in node.angles])
+        amounts = [(modifier, self._amount(modifier)) for modifier in node.modifiers]
+        controls = sum(int(amount) for modifier, amount in amounts if "ctrl" in modifier.kind)
+        operands = [evaluator.qubits(operand) for operand in node.operands]
+        if gate in _PHASES:
+            # A global phase may name the qubits of its scope, which changes nothing.
+            del operands[controls:]
+        if len(operands) != controls + gate.qubits:
+            wanted = controls + gate.qubits
+            raise error("qasm.qubit-count", span, name=name, wanted=wanted, found=len(operands))
+        if gate is standard.PENNYLANE_PHASE and not is_whole_turns(2 * angles[0]):
+            self._state.context.report(diagnostic("qasm.pennylane-phase", span))
+        for wires in self._broadcast(operands, node):
+            body, size, shift = self._bare(name, gate, angles, wires[controls:], span)
+            self._modify(body, size, shift, amounts, wires[:controls], span)
+
+    def _modify(
+        self,
+        body: Body,
+        size: int,
+        shift: float,
+        amounts: Sequence[tuple[syntax.Modifier, float]],
+        controls: Wires,
+        span: Span,
+    ) -> None:
+        frame = self._state.frame
+        for modifier, amount in reversed(amounts):
+            if modifier.kind == "inv":
+                body, shift = modifiers.inverted(body, span), -shift
+            elif modifier.kind != "pow":
+                count, is_open = int(amount), modifier.kind == "negctrl"
+                body = modifiers.controlled(body, controls[-count:], is_open, span)
+                if not is_whole_turns(shift):
+                    frame.controlled_shift = frame.controlled_shift or span
+                controls, size, shift = controls[:-count], size + 2 * count * is_open, 0.0
+            elif amount.is_integer():
+                size *= abs(int(amount))
+                self._state.grow(size, span)
+                frame.size -= size
+                body = modifiers.repeated(body, int(amount), span) if size else ()
+                shift *= amount
+            else:
+                body, size = modifiers.rooted(body, amount, modifier.span), 3
+        self._emit(body, size, shift, span)
+
+    def _emit(self, body: Body, size: int, shift: float, span: Span) -> None:
+        frame = self._state.frame
+        self._state.grow(size, span)
+        frame.ops += body
+        if shift:
+            frame.shift = math.remainder(frame.shift + shift, math.tau)
+            frame.shifted_at = frame.shifted_at or span
+
+    def _bare(
+        self, name: str, gate: Standard | Defined, angles: Angles, wires: Wires, span: Span
+    ) -> tuple[Body, int, float]:
+        """A gate without modifiers, its size once expanded, and its shift."""
+        if isinstance(gate, Standard):
+            body = tuple(gate.gates(angles, wires, span))
+            return body, len(body), self._shifts[name](*angles) if name in self._shifts else 0.0
+        instance = gate.instances.get(angles) or self._instance(gate, angles, span)
+        if gate.stands_for:
+            return self._bare(name, gate.stands_for, angles, wires, span)
+        inner, frame = instance.frame, self._state.frame
+        frame.controlled_shift = frame.controlled_shift or inner.controlled_shift
+        if inner.shift:
+            frame.shifted_at = frame.shifted_at or inner.shifted_at
+        return (ir.Call(instance.routine, wires, (), span),), inner.size, inner.shift
+
+    def _instance(self, gate: Defined, angles: Angles, called_at: Span | None) -> Instance:
+        state, node, name = self._state, gate.node, gate.node.name.name
+        if node.body is None:
+            raise error("qasm.opaque", called_at, name=name)
+        unique, frame = state.routine_name(name, called_at or node.span), Frame("gate", gate.qubits)
+        with state.inside(Scope(state.globals, sealed=True), frame):
+            for angle, value in zip(node.angles, angles, strict=True):
+                state.declare(angle, Variable(Type("float"), [Cell(value)], True, angle.span))
+            for wire, qubit in enumerate(node.qubits):
+                cell = Cell(Qubits((wire,), True))
+                state.declare(qubit, Variable(Type("qubit"), [cell], True, qubit.span))
+            try:
+                self._run(node.body)
+            except CompileError as refusal:
+                raise called_here(refusal, name, called_at) from None
+        registers = tuple(
+            ir.Register(qubit.name, wire, 1) for wire, qubit in enumerate(node.qubits)
+        )
+        origin = ir.Origin(name, "gate", span=node.name.span, called_at=called_at)
+        routine = ir.Routine(unique, gate.qubits, tuple(frame.ops), registers, origin=origin)
+        if gate.stands_for:
+            _check_alike(routine, gate.stands_for, angles, node)
+        gate.instances[angles] = Instance(routine, frame)
+        return gate.instances[angles]
+
+    def _find(self, name: syntax.Name) -> Standard | Defined:
+        if gate := self._known.get(name.name):
+            return gate
+        library = "stdgates.inc" if self._state.version == 3 else "qelib1.inc"
+        if name.name in standard.LIBRARIES[library] and name.name not in self._state.damaged:
+            self._state.damaged.update(standard.LIBRARIES[library])
+            raise error("qasm.not-included", name.span, name=name.name, library=library)
+        raise self._state.unknown(name.name, name.span, self._known)
+
+    def _learn(self, operand: str, span: Span) -> bool:
+        name, _, index = operand.strip().partition("[")
+        variable = self._state.find(name, span)
+        qubits = variable and variable.cells[0].value
+        if not isinstance(qubits, Qubits):
+            return False
+        place = int(index[:-1]) if index else 0
+        if place >= len(qubits.wires) or not (index or qubits.single):
+            return False
+        self._state.scope.wires[operand] = qubits.wires[place]
+        return True
+
+    def _amount(self, modifier: syntax.Modifier) -> float:
+        if modifier.argument is None:
+            return 1.0
+        amount = self._evaluator.real(modifier.argument)
+        if modifier.kind != "pow" and (amount < 1 or not amount.is_integer()):
+            raise error("qasm.not-positive", modifier.argument.span, value=f"{amount:g}")
+        return amount
+
+    def _broadcast(self, operands: Sequence[Qubits], node: syntax.GateCall) -> Iterator[Wires]:
+        sizes = sorted({len(operand.wires) for operand in operands if not operand.single}) or [1]
+        if len(sizes) > 1:
+            raise error("qasm.broadcast", node.span, first=sizes[0], second=sizes[1])
+        self._state.charge(sizes[0] * (2 + len(operands) + len(node.modifiers)), node.span)
+        for i in range(sizes[0]):
+            wires = tuple([operand.wires[0 if operand.single else i] for operand in operands])
+            if len(set(wires)) != len(wires):
+                first: dict[int, int] = {}
+                again = next(k for k, wire in enumerate(wires) if first.setdefault(wire, k) != k)
+                raise error("qasm.overlap", node.operands[again].span, name=node.gate.name)
+            yield wires
+
+
+def called_here(refusal: CompileError, name: str, span: Span | None) -> CompileError:
+    """A mistake inside a definition, with the innermost few calls that led to it."""
+    if isinstance(refusal, LimitError):
+        return refusal
+    words = phrase("common.called-here", name=name)
+    return CompileError(
+        *(d.also(words, span) if len(d.related) < 3 else d for d in refusal.diagnostics)
+    )
+
+
+def _calls(body: syntax.Statements) -> Iterator[syntax.Name]:
+    """The gates that a definition calls. It may hold nothing that is not unitary."""
+    for node in body:
+        match node:
+            case syntax.Plain():
+                start = node.span.start
+                yield syntax.Name(Span(node.span.source, start, start + len(node.name)), node.name)
+            case syntax.GateCall():
+                yield node.gate
+            case syntax.For() | syntax.Block():
+                yield from _calls(node.body)
+            case syntax.If():
+                yield from _calls(node.body + node.otherwise)
+            case syntax.Directive(kind="barrier" | "delay" | "nop") | syntax.Alias():
+                pass
+            case syntax.Declaration(qualifier="const"):
+                pass
+            case _:
+                raise error("qasm.not-unitary", node.span)
+
+
+def _check_alike(
+    routine: ir.Routine, gate: Standard, angles: Angles, node: syntax.GateDefinition
+) -> None:
+    """Qiskit's loader takes either its own gate or this body, so they may differ only in phase."""
+    import numpy as np
+
+    from nm_core.semantics.dense import unitary
+
+    if routine.budget.gates < 10_000:
+        ours = unitary(gate.gates(angles, tuple(range(gate.qubits)), node.span), gate.qubits)
+        theirs = unitary(routine.body, gate.qubits)
+        if np.allclose(ours * (np.vdot(ours, theirs) / len(ours)), theirs, rtol=0, atol=1e-10):
+            return
+    raise error("qasm.two-meanings", node.name.span, name=node.name.name)
