@@ -33,6 +33,8 @@ class Exporter(Struct, frozen=True, kw_only=True):
     """`write(lowered)` gives the text of a `nm_core.exporting.Lowered` program."""
     build: Function | str | None = None
     """`build(text)` gives the framework's own object, if the format has one."""
+    defines: frozenset[str] = frozenset()
+    """Gates outside the target that `write` can define for itself, for a basis that lists them."""
     plugin: str = ""
 
 

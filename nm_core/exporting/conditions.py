@@ -1,0 +1,143 @@
+"""Any condition on measured bits, as tests of single bits, which every framework can load."""
+
+import math
+
+from msgspec import Struct
+
+from nm_core.diagnostics import error
+from nm_core.ir import Apply, Bit, Const, Expr, bits_read
+from nm_core.semantics.operators import evaluate
+from nm_core.source import Span
+
+MOST_TESTS = 2048
+_MOST_WORK = 4_000_000
+
+Case = dict[int, int]
+"""The values of some bits, in the order in which they are tested."""
+
+
+class Decision(Struct, frozen=True):
+    """Disjoint cases that cover every outcome: the leaves of a decision tree."""
+
+    holds: list[Case]
+    fails: list[Case]
+
+
+def decide(condition: Expr, span: Span | None = None) -> Decision:
+    """The cases in which a condition holds and fails."""
+    decision = Decision([], [])
+    size = len(bits_read(condition))
+    pending: list[Case] = [{}]
+    tests = 0
+    while pending:
+        case = pending.pop()
+        found = _Estimator(case).truth(condition)
+        if found.low == found.high:
+            (decision.holds if found.low else decision.fails).append(case)
+            continue
+        tests += 1
+        if tests > MOST_TESTS or tests * size > _MOST_WORK:
+            raise error("export.condition", span, bits=size)
+        pending += {**case, found.bit: 0}, {**case, found.bit: 1}
+    return decision
+
+
+def patterns(cases: list[Case]) -> tuple[list[int], list[str]]:
+    """The bits that some cases test, and each case as a string of 0, 1 and - over those."""
+    bits = sorted({bit for case in cases for bit in case})
+    return bits, ["".join(str(case.get(bit, "-")) for bit in bits) for case in cases]
+
+
+class _Range(Struct, frozen=True):
+    """Bounds on a value, and the unknown bit that would narrow them most."""
+
+    low: float
+    high: float
+    bit: int = -1
+
+    @property
+    def is_exact(self) -> bool:
+        return self.low == self.high
+
+
+def _either(surely: bool, surely_not: bool, bit: int) -> _Range:
+    return _Range(int(surely), int(not surely_not), bit)
+
+
+class _Estimator:
+    """Interval arithmetic, so that a comparison of n bits needs n tests and not 2^n."""
+
+    def __init__(self, known: Case) -> None:
+        self._known = known
+
+    def truth(self, expr: Expr) -> _Range:
+        value = self._range(expr)
+        return _either(value.low > 0 or value.high < 0, value.low == value.high == 0, value.bit)
+
+    def _range(self, expr: Expr) -> _Range:
+        match expr:
+            case Bit(index):
+                value = self._known.get(index)
+                return _Range(0, 1, index) if value is None else _Range(value, value)
+            case Const(str() as text):
+                return self._range(Const(int(text[::-1] or "0", 2)))
+            case Const(int() as number):
+                return _Range(number, number)
+            case Apply("int", (operand,)):
+                return self._range(operand)
+            case Apply("bits", operands):
+                return _weighted([self.truth(bit) for bit in operands], 2)
+            case Apply("popcount", (Apply("int", (Apply("bits", operands),)),)):
+                return _weighted([self.truth(bit) for bit in operands], 1)
+            case Apply("+", operands):
+                return _weighted([self._range(operand) for operand in operands], 1)
+            case Apply("!", (operand,)):
+                inner = self.truth(operand)
+                return _Range(1 - inner.high, 1 - inner.low, inner.bit)
+            case Apply("&&" | "||" as operator, operands):
+                parts = [self.truth(operand) for operand in operands]
+                join = min if operator == "&&" else max
+                bit = next((part.bit for part in parts if not part.is_exact), -1)
+                return _Range(join(p.low for p in parts), join(p.high for p in parts), bit)
+            case Apply("select", (condition, then, otherwise)):
+                choice = self.truth(condition)
+                if choice.is_exact:
+                    return self._range(then if choice.low else otherwise)
+                return _Range(-math.inf, math.inf, choice.bit)
+            case Apply("==" | "!=" | "<" | "<=" | ">" | ">=" as operator, (left, right)):
+                return _compared(operator, self._range(left), self._range(right))
+        return self._exactly(expr)
+
+    def _exactly(self, expr: Expr) -> _Range:
+        read = bits_read(expr)
+        if unknown := [bit for bit in read if bit not in self._known]:
+            return _Range(-math.inf, math.inf, unknown[0])
+        bits = [self._known.get(bit, 0) for bit in range(max(read, default=-1) + 1)]
+        return self._range(Const(evaluate(expr, bits)))
+
+
+def _weighted(parts: list[_Range], base: int) -> _Range:
+    bit = next((part.bit for part in reversed(parts) if not part.is_exact), -1)
+    if any(part.high == math.inf for part in parts):
+        return _Range(-math.inf, math.inf, bit)
+    low = high = 0
+    for part in reversed(parts):
+        low, high = low * base + int(part.low), high * base + int(part.high)
+    return _Range(low, high, bit)
+
+
+def _compared(operator: str, left: _Range, right: _Range) -> _Range:
+    bit = _wider(left, right).bit
+    if operator in (">", ">="):
+        left, right = right, left
+    if operator in ("<", ">"):
+        return _either(left.high < right.low, left.low >= right.high, bit)
+    if operator in ("<=", ">="):
+        return _either(left.high <= right.low, left.low > right.high, bit)
+    apart = left.high < right.low or right.high < left.low
+    same = left.is_exact and right.is_exact and not apart
+    return _either(same, apart, bit) if operator == "==" else _either(apart, same, bit)
+
+
+def _wider(left: _Range, right: _Range) -> _Range:
+    return max(left, right, key=lambda side: side.high - side.low)

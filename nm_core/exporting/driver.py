@@ -1,0 +1,54 @@
+"""From a proved program, through the lower stage, to an exporter."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from nm_core.diagnostics import Diagnostic, error
+from nm_core.exporting.equality import is_lowered_by_strangers, prove_oracles_again
+from nm_core.exporting.provenance import Provenance, provenance_of
+from nm_core.ir import Entry, Module
+from nm_core.plugins.exporter import Exporter, Target
+from nm_core.plugins.loading import blaming, load
+from nm_core.program import Program
+
+
+class Lowered(Struct, frozen=True):
+    """What an exporter writes."""
+
+    main: Entry
+    """In the target's gates, with calls, repeats and branches, but no modifier."""
+    provenance: Provenance
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+
+def lowered_for(program: Program, target: Target) -> Lowered:
+    provenance = provenance_of(program)
+    circuit: Module
+    circuit, diagnostics = program.derive("circuit", target=target)
+    if is_lowered_by_strangers(program):
+        prove_oracles_again(program, circuit)
+    assert circuit.main is not None
+    return Lowered(circuit.main, provenance, diagnostics)
+
+
+def write(exporter: Exporter, lowered: Lowered) -> str:
+    with blaming(exporter):
+        text: str = load(exporter.write)(lowered)
+    return text
+
+
+def export(program: Program, format: str) -> str:
+    """The program as `qasm3` text, or as a Python module for `qiskit`, `cirq` or `pennylane`."""
+    exporter = program.registry.find(Exporter, format)
+    return write(exporter, lowered_for(program, exporter.target))
+
+
+def export_circuit(program: Program, format: str) -> Any:
+    """The program as a `QuantumCircuit`, a `cirq.Circuit` or a PennyLane `QuantumScript`."""
+    exporter = program.registry.find(Exporter, format)
+    if exporter.build is None:
+        raise error("export.text-only", format=format)
+    text = export(program, format)
+    with blaming(exporter):
+        return load(exporter.build)(text)

@@ -1,0 +1,91 @@
+"""Opens the calls and repeats of a lowered body."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain, repeat
+
+from nm_core.diagnostics import error
+from nm_core.ir import (
+    Assert,
+    Barrier,
+    Body,
+    Call,
+    Gate,
+    If,
+    Measure,
+    Operation,
+    Repeat,
+    Reset,
+    Routine,
+    Wires,
+    rename_bits,
+)
+from nm_core.plugins.exporter import MOST_OPERATIONS
+
+_Place = tuple[Wires, Wires] | None
+"""Where a body's wires and bits are, or `None` if they are where they say."""
+
+
+def check_size(routine: Routine) -> None:
+    """Refuses a routine that is too large to write out operation by operation."""
+    if routine.budget.operations > MOST_OPERATIONS:
+        raise error(
+            "export.too-large", routine.origin and routine.origin.span, limit=MOST_OPERATIONS
+        )
+
+
+def inline(
+    body: Body, keep: Callable[[Call | Repeat], bool] | None = None, place: _Place = None
+) -> Iterator[Operation]:
+    """The operations in order, with no calls or repeats but those to `keep`, in branches too."""
+    stack: list[tuple[Iterator[Operation], _Place]] = [(iter(body), place)]
+    while stack:
+        ops, place = stack[-1]
+        for op in ops:
+            if type(op) is Gate:
+                if place:
+                    wire = place[0].__getitem__
+                    targets, controls = (*map(wire, op.targets),), (*map(wire, op.controls),)
+                    op = Gate(op.name, targets, controls, op.angles, op.span)
+                yield op
+            elif type(op) is Repeat and keep and keep(op):
+                yield Repeat(op.count, tuple(inline(op.body, keep, place)), op.span, op.origin)
+            elif type(op) is Repeat:
+                stack.append((chain.from_iterable(repeat(op.body, op.count)), place))
+                break
+            elif type(op) is Call and not (keep and keep(op)):
+                if op.routine.budget.operations:
+                    stack.append((iter(op.routine.body), _callee_place(op, place)))
+                    break
+            elif type(op) is If:
+                condition = rename_bits(op.condition, place[1]) if place else op.condition
+                then, otherwise = inline(op.body, keep, place), inline(op.otherwise, keep, place)
+                yield If(condition, tuple(then), tuple(otherwise), op.span)
+            else:
+                yield _moved(op, *place) if place else op
+        else:
+            stack.pop()
+
+
+def _callee_place(call: Call, place: _Place) -> _Place:
+    wires, bits = call.wires, call.bits
+    if place:
+        wires, bits = _at(place[0], wires), _at(place[1], bits)
+    in_place = wires == (*range(len(wires)),) and bits == (*range(len(bits)),)
+    return None if in_place else (wires, bits)
+
+
+def _at(places: Wires, indices: Wires) -> Wires:
+    return (*map(places.__getitem__, indices),)
+
+
+def _moved(op: Operation, wires: Wires, bits: Wires) -> Operation:
+    match op:
+        case Call():
+            return Call(op.routine, _at(wires, op.wires), _at(bits, op.bits), op.span)
+        case Measure():
+            return Measure(_at(wires, op.wires), _at(bits, op.bits), op.span)
+        case Reset() | Barrier():
+            return type(op)(_at(wires, op.wires), op.span)
+        case Assert():
+            return Assert(rename_bits(op.condition, bits), op.span)
+    raise ValueError(f"a lowered body cannot hold {type(op).__name__}")

@@ -1,0 +1,72 @@
+"""Legal, distinct registers that cover all of a routine's qubits and bits."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from nm_core.exporting.text import Namer
+from nm_core.ir import Apply, Bit, Entry, Expr, Register
+
+
+class BitRegister(Struct, frozen=True):
+    name: str
+    bits: tuple[int, ...]
+
+
+def qubit_registers(
+    declared: Iterable[Register], width: int, namer: Namer, unnamed: str = "q"
+) -> list[Register]:
+    """Registers over every wire once, in order."""
+    parts: list[Register] = []
+    covered = 0
+    for register in sorted(declared, key=lambda register: register.start):
+        if register.size and register.start >= covered:
+            parts += Register(unnamed, covered, register.start - covered), register
+            covered = register.start + register.size
+    parts.append(Register(unnamed, covered, width - covered))
+    return [Register(namer.claim(part.name), part.start, part.size) for part in parts if part.size]
+
+
+def plain_bits(expr: Expr | None) -> tuple[int, ...]:
+    """The bits that a value consists of, if it is nothing but distinct measured bits."""
+    parts = expr.operands if isinstance(expr, Apply) and expr.operator == "bits" else (expr,)
+    bits = tuple(part.index for part in parts if isinstance(part, Bit))
+    return bits if len(set(bits)) == len(parts) else ()
+
+
+def result_bits(entry: Entry) -> tuple[int, ...]:
+    """The bits that each shot returns, if that is all it returns."""
+    return plain_bits(entry.collect.row if entry.collect else entry.result)
+
+
+def bit_registers(entry: Entry, namer: Namer) -> list[BitRegister]:
+    """Registers over every bit once. Where `main` returns plain bits, the last holds just them.
+
+    A program that returns all its bits in order keeps its registers as they are.
+    """
+    count = entry.routine.bit_count
+    declared = qubit_registers(entry.bit_registers, count, Namer(), "c")
+    groups = [(register.name, tuple(register.indices)) for register in declared]
+    returned = result_bits(entry)
+    if returned and (returned != (*range(count),) or not _has_own_registers(entry)):
+        name = next((name for name, bits in groups if bits == returned and name != "c"), "result")
+        moved = set(returned)
+        groups = [(name, tuple(bit for bit in bits if bit not in moved)) for name, bits in groups]
+        groups.append((name, returned))
+    return [BitRegister(namer.claim(name), bits) for name, bits in groups if bits]
+
+
+def _has_own_registers(entry: Entry) -> bool:
+    """Whether the bits were declared as registers, as in OpenQASM, and not named by `let`."""
+    origin = entry.routine.origin
+    return bool(entry.bit_registers) and not (origin and origin.kind == "fn")
+
+
+def element_names(registers: Sequence[Register]) -> list[str]:
+    return [f"{register.name}[{i}]" for register in registers for i in range(register.size)]
+
+
+def bit_names(registers: Sequence[BitRegister]) -> list[str]:
+    """Each bit's place in its register, in the order of the bits."""
+    names = {bit: f"{r.name}[{i}]" for r in registers for i, bit in enumerate(r.bits)}
+    return [names[bit] for bit in range(len(names))]

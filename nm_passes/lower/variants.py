@@ -1,0 +1,164 @@
+"""Pushes modifiers down to the gates, and keeps routines as routines.
+
+A routine gets one variant for each way it is called: inverted or not, and under so many controls.
+A variant's wires are the routine's own, then the controls, then one that it borrows from its
+caller if it has none idle itself, so that a gate costs the same behind a call as inline.
+"""
+
+from collections.abc import Generator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from nm_core.ir import (
+    Adjoint,
+    Body,
+    Call,
+    Controlled,
+    Gate,
+    If,
+    Loop,
+    Operation,
+    Origin,
+    Register,
+    Repeat,
+    Routine,
+    Wires,
+    Within,
+    budget_of,
+)
+from nm_core.plugins.exporter import MOST_OPERATIONS
+from nm_passes.lower.synthesis import Synthesiser, first_idle, too_large
+
+
+class _Use(Struct, frozen=True):
+    routine: Routine
+    inverted: bool = False
+    controls: int = 0
+    can_borrow: bool = False
+
+
+def lower_routine(routine: Routine, synthesiser: Synthesiser) -> Routine:
+    shared = _Shared(synthesiser, {}, set())
+    # A variant waits for its callees as a generator, so calls never deepen Python's stack.
+    waiting = [_Variant(_Use(routine), shared).build()]
+    while waiting:
+        if (wanted := next(waiting[-1], None)) is None:
+            waiting.pop()
+        else:
+            waiting.append(_Variant(wanted, shared).build())
+    return shared.variants[_Use(routine)]
+
+
+class _Shared(Struct):
+    synthesiser: Synthesiser
+    variants: dict[_Use, Routine]
+    native: set[tuple[str, int]]
+    size: int = 0
+
+
+class _Variant:
+    def __init__(self, use: _Use, shared: _Shared) -> None:
+        self._use = use
+        self._shared = shared
+        self._width = use.routine.width + use.controls
+        self._borrows = False
+
+    def build(self) -> Generator[_Use, None, None]:
+        use, variants = self._use, self._shared.variants
+        controls = tuple(range(use.routine.width, self._width))
+        body: list[Operation] = []
+        yield from self._block(use.routine.body, controls, use.inverted, body)
+        variants[use] = self._routine(tuple(body), controls)
+        if use.can_borrow and not self._borrows:
+            variants[use] = variants.setdefault(replace(use, can_borrow=False), variants[use])
+
+    def _routine(self, body: Body, controls: Wires) -> Routine:
+        source = self._use.routine
+        name, registers, contract = source.name, source.registers, source.contract
+        if self._use.inverted:
+            name += " inverse"
+        if controls:
+            name += f" ctrl{len(controls)}"
+            registers += (Register("controls", source.width, len(controls)),)
+            inputs = contract.inputs + controls if contract else ()
+            contract = contract and replace(contract, inputs=inputs, implements=None)
+        if self._borrows:
+            name += " borrowing"
+            registers += (Register("borrowed", self._width, 1),)
+        origin = source.origin or Origin(source.name, "")
+        width = self._width + self._borrows
+        return Routine(name, width, body, registers, source.bit_count, contract, origin)
+
+    def _block(
+        self, body: Body, controls: Wires, inverted: bool, out: list[Operation]
+    ) -> Generator[_Use, None, None]:
+        native = self._shared.native
+        for op in reversed(body) if inverted else body:
+            if type(op) is Gate:
+                if inverted:
+                    op = op.inverse()
+                if controls:
+                    op = Gate(op.name, op.targets, controls + op.controls, op.angles, op.span)
+                if (op.name, len(op.controls)) in native:
+                    out.append(op)
+                else:
+                    out += self._gate(op)
+                continue
+            match op:
+                case Call():
+                    yield from self._call(op, controls, inverted, out)
+                case Loop():
+                    yield from self._block(op.body, controls, inverted, out)
+                case Adjoint():
+                    yield from self._block(op.body, controls, not inverted, out)
+                case Controlled():
+                    yield from self._block(op.body, controls + op.controls, inverted, out)
+                case Within():
+                    # Where the controls do not fire, the compute block meets its own inverse.
+                    yield from self._block(op.compute, (), False, out)
+                    yield from self._block(op.body, controls, inverted, out)
+                    yield from self._block(op.compute, (), True, out)
+                case Repeat():
+                    once: list[Operation] = []
+                    yield from self._block(op.body, controls, inverted, once)
+                    if op.count and budget_of(once).operations:
+                        out.append(replace(op, body=tuple(once)))
+                    elif op.count:
+                        out += once
+                case If():
+                    then: list[Operation] = []
+                    otherwise: list[Operation] = []
+                    yield from self._block(op.body, controls, inverted, then)
+                    yield from self._block(op.otherwise, controls, inverted, otherwise)
+                    out.append(replace(op, body=tuple(then), otherwise=tuple(otherwise)))
+                case _:
+                    out.append(op)
+
+    def _gate(self, gate: Gate) -> list[Gate]:
+        shared = self._shared
+        if shared.synthesiser.target.allows(gate.name, len(gate.controls)):
+            shared.native.add((gate.name, len(gate.controls)))
+            return [gate]
+        lowered = shared.synthesiser.lower(gate, self._width + self._use.can_borrow)
+        if len(gate.targets) + len(gate.controls) == self._width:
+            self._borrows |= any(self._width in part.targets for part in lowered)
+        shared.size += len(lowered)
+        if shared.size > MOST_OPERATIONS:
+            raise too_large(gate)
+        return lowered
+
+    def _call(
+        self, call: Call, controls: Wires, inverted: bool, out: list[Operation]
+    ) -> Generator[_Use, None, None]:
+        wires = call.wires + controls
+        can_borrow = len(wires) < self._width + self._use.can_borrow
+        use = _Use(call.routine, inverted, len(controls), can_borrow)
+        if use not in self._shared.variants:
+            yield use
+        callee = self._shared.variants[use]
+        if callee.width > len(wires):
+            wires += (first_idle(wires),)
+            self._borrows |= wires[-1] == self._width
+        if callee.body or callee.contract:
+            out.append(Call(callee, wires, call.bits, call.span))

@@ -1,0 +1,49 @@
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+import nm_core as nm
+from nm_core.exporting.driver import lowered_for, write
+from nm_core.options import Settings
+from nm_tools.cli.output import check_outputs, deliver, source_paths
+from nm_tools.cli.report import Report, program_report
+
+
+def export(
+    settings: Settings,
+    file: Annotated[Path, typer.Argument(help="An N/M or OpenQASM file.")],
+    to: Annotated[
+        str, typer.Option("--to", metavar="FORMAT", help="qasm3, qiskit, cirq or pennylane.")
+    ] = "qasm3",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The file to write. Default: stdout.")
+    ] = None,
+    sidecar: Annotated[
+        Path | None, typer.Option(help="Also write the sidecar that `nm import` reads (qasm3).")
+    ] = None,
+) -> Report:
+    """Write a proved program for another framework, exact in global phase.
+
+    Example: nm export main.nm --to qasm3 -o main.qasm --sidecar main.nm.json
+    """
+    if sidecar and to != "qasm3":
+        raise typer.BadParameter("only `--to qasm3` has a sidecar", param_hint="--sidecar")
+    program = nm.Compiler().attempt(file, **settings)
+
+    def work() -> Report:
+        exporter = program.registry.find(nm.Exporter, to)
+        check_outputs((output, sidecar), source_paths(program))
+        lowered = lowered_for(program, exporter.target)
+        text = write(exporter, lowered)
+        fields = {"format": to, "provenance": msgspec.to_builtins(lowered.provenance)}
+        others = {}
+        if sidecar:
+            from nm_passes.sidecar import write_sidecar
+
+            others[sidecar], fields["sidecar"] = write_sidecar(program, text), str(sidecar)
+        report = deliver(text, output, fields, others)
+        return msgspec.structs.replace(report, diagnostics=lowered.diagnostics)
+
+    return program_report(program, work)
