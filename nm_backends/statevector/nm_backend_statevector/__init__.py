@@ -1,0 +1,1 @@
+"""N/M's dense simulator, on numba."""

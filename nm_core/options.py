@@ -1,0 +1,64 @@
+"""The settings of one compilation: the nearest `nm.toml`, with the caller's on top."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+from msgspec import Struct
+
+from nm_core.diagnostics import error, suggestion
+from nm_core.features import FEATURES, Feature, enable
+from nm_core.pipeline.passes import Pass, PassEdits
+from nm_core.profiles import PROFILES, Profile
+from nm_core.project import Project, find_project
+
+Parameter = float | str | Sequence[float]
+"""The value of a `param`: numbers, or N/M text such as `PI / 4` or `[0.1, 0.2]`."""
+
+
+class Settings(TypedDict, total=False):
+    """The keyword arguments that every compiling function takes."""
+
+    experimental: bool | str | Iterable[str]
+    profile: str | None
+    params: Mapping[str, Parameter]
+    add_passes: Sequence[Pass | str]
+    replace_passes: Mapping[str, Pass | str]
+    drop_passes: Sequence[str]
+
+
+class Options(Struct, frozen=True):
+    features: frozenset[str]
+    profile: Profile
+    project: Project
+    params: Mapping[str, Parameter]
+    passes: PassEdits
+
+    def has(self, feature: Feature) -> bool:
+        return feature.name in self.features
+
+    def to_json(self) -> dict[str, object]:
+        features = {name: name in self.features for name in FEATURES}
+        return {"features": features, "profile": self.profile.name}
+
+
+def resolve_options(path: Path | None = None, **settings: Unpack[Settings]) -> Options:
+    """The options for the file at `path`. Settings add features, and override the profile."""
+    if unknown := settings.keys() - Settings.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    project = find_project(path) if path else Project()
+    profile = settings.get("profile") or project.profile
+    if profile not in PROFILES:
+        close = suggestion(profile, PROFILES)
+        raise error("config.unknown-profile", name=profile, suggestion=close)
+    return Options(
+        features=enable(project.features) | enable(settings.get("experimental", False)),
+        profile=PROFILES[profile],
+        project=project,
+        params=settings.get("params", {}),
+        passes=PassEdits(
+            add=(*project.passes.add, *settings.get("add_passes", ())),
+            replace={**project.passes.replace, **settings.get("replace_passes", {})},
+            drop=(*project.passes.drop, *settings.get("drop_passes", ())),
+        ),
+    )

@@ -1,0 +1,1 @@
+"""Passes, the plan that orders them, and the runner that follows it."""

@@ -1,0 +1,1 @@
+"""Hooks, the descriptors that they return, and the registry that finds them."""

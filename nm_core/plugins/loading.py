@@ -1,0 +1,49 @@
+"""Calling into plugins, so that their faults stay theirs."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Protocol
+
+from nm_core.diagnostics import CompileError, error
+from nm_core.pipeline.passes import Function
+
+
+class Offer(Protocol):
+    """Any descriptor that a hook returns."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def plugin(self) -> str: ...
+
+
+def load(reference: Function | str) -> Function:
+    """A function, imported now if it was given as `module:name`."""
+    if not isinstance(reference, str):
+        return reference
+    module, _, name = reference.partition(":")
+    function: Function = getattr(import_module(module), name)
+    return function
+
+
+@contextmanager
+def blaming(offer: Offer) -> Iterator[None]:
+    """Turns an exception into a diagnostic that names the plugin, unless NM_TRACEBACK is set."""
+    try:
+        yield
+    except CompileError:
+        raise
+    except MemoryError:
+        raise error("limit.memory", name=offer.name) from None
+    except Exception as failure:
+        if os.environ.get("NM_TRACEBACK"):
+            raise
+        raise error(
+            "plugin.crashed",
+            kind=type(offer).__name__.lower(),
+            name=offer.name,
+            plugin=offer.plugin or "this script",
+            reason=f"{type(failure).__name__}: {failure}",
+        ) from failure

@@ -1,0 +1,112 @@
+"""Finding and reading `nm.toml`."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from nm_core.diagnostics import error, suggestion
+from nm_core.features import FEATURES
+from nm_core.files import read_source
+from nm_core.pipeline.passes import PassEdits
+from nm_core.profiles import PROFILES
+from nm_core.source import Source, Span
+
+T = TypeVar("T")
+
+_MOST_BYTES = 1 << 20
+
+
+class Project(msgspec.Struct, frozen=True):
+    root: Path | None = None
+    """The folder of `nm.toml`, or else of the entry file. Imports start from it."""
+    features: tuple[str, ...] = ()
+    profile: str = "full"
+    passes: PassEdits = PassEdits()
+
+
+def find_project(path: Path) -> Project:
+    """The project of the nearest `nm.toml` at or above a file."""
+    for folder in path.resolve().parents:
+        if (folder / "nm.toml").is_file():
+            if folder.is_relative_to(Path.cwd()):
+                folder = folder.relative_to(Path.cwd())
+            return _read_project(Table.read(folder / "nm.toml"), folder)
+    return Project(path.parent)
+
+
+def _read_project(top: "Table", root: Path) -> Project:
+    top.allow("experimental", "profile", "passes")
+    experimental = top.table("experimental").allow(*FEATURES, "profile")
+    passes = top.table("passes").allow("add", "replace", "drop")
+    # A `profile` line typed below the `[experimental]` header belongs to that table.
+    profile = top.get("profile", str, experimental.get("profile", str, "full"))
+    if profile != experimental.get("profile", str, profile):
+        raise error("config.two-profiles", top.locate("profile"))
+    if profile not in PROFILES:
+        close = suggestion(profile, PROFILES)
+        raise error("config.unknown-profile", top.locate("profile"), name=profile, suggestion=close)
+    return Project(
+        root=root,
+        features=tuple(name for name in FEATURES if experimental.get(name, bool, False)),
+        profile=profile,
+        passes=PassEdits(
+            add=passes.get("add", tuple[str, ...], ()),
+            replace=passes.get("replace", dict[str, str], {}),
+            drop=passes.get("drop", tuple[str, ...], ()),
+        ),
+    )
+
+
+class Table:
+    """A TOML table whose every complaint names the key and shows its line."""
+
+    def __init__(self, values: Mapping[str, Any], source: Source) -> None:
+        self.values = values
+        self.source = source
+
+    @classmethod
+    def read(cls, path: Path, wanted_at: Span | None = None) -> "Table":
+        import tomllib
+
+        source = read_source(path, _MOST_BYTES, wanted_at)
+        try:
+            return cls(tomllib.loads(source.text), source)
+        except (ValueError, RecursionError) as failure:
+            raise error("config.not-toml", _failed_at(source, failure), reason=failure) from None
+
+    def allow(self, *keys: str) -> "Table":
+        for key in self.values:
+            if key not in keys:
+                close, known = suggestion(key, keys), ", ".join(keys)
+                raise error(
+                    "config.unknown-key", self.locate(key), key=key, suggestion=close, known=known
+                )
+        return self
+
+    def get(self, key: str, kind: type[T], default: T) -> T:
+        if key not in self.values:
+            return default
+        try:
+            return msgspec.convert(self.values[key], kind)
+        except msgspec.ValidationError as failure:
+            raise error("config.wrong-type", self.locate(key), key=key, reason=failure) from None
+
+    def table(self, key: str) -> "Table":
+        return Table(self.get(key, dict[str, Any], {}), self.source)
+
+    def locate(self, key: str) -> Span:
+        # tomllib keeps no positions, so this is the key's first use outside a comment.
+        use = re.search(rf"^[^#\n]*?(?<![\w-])({re.escape(key)})(?![\w-])", self.source.text, re.M)
+        return Span(self.source, *(use.span(1) if use else (0, 0)))
+
+
+def _failed_at(source: Source, failure: Exception) -> Span:
+    position = re.search(r"at line (\d+), column (\d+)", str(failure))
+    if not position:
+        return Span(source, len(source.text), len(source.text))
+    earlier = source.text.split("\n")[: int(position[1]) - 1]
+    offset = sum(len(line) + 1 for line in earlier) + int(position[2]) - 1
+    return Span(source, offset, offset + 1)

@@ -1,0 +1,1 @@
+"""What the IR means: expansion, classical values, dense evaluation and the run driver."""

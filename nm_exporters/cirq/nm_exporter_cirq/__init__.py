@@ -1,0 +1,1 @@
+"""Writes N/M programs for Cirq, and reads Cirq circuits."""

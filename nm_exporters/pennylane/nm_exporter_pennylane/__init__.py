@@ -1,0 +1,1 @@
+"""Writes N/M programs for PennyLane, and reads PennyLane circuits."""

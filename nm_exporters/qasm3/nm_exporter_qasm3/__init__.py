@@ -1,0 +1,1 @@
+"""Writes N/M programs as OpenQASM 3."""

@@ -1,0 +1,1 @@
+"""Writes N/M programs for Qiskit, and reads Qiskit circuits."""

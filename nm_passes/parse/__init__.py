@@ -1,0 +1,30 @@
+"""The parse stage: picks the parser for a source and runs it."""
+
+from pathlib import PurePath
+
+from nm_core import Context, Parser, Source
+from nm_core.diagnostics import error
+from nm_core.plugins.first_party import OFFERED_BY
+from nm_core.plugins.loading import blaming, load
+from nm_core.plugins.registry import Registry
+
+
+def parse(source: object, context: Context) -> object:
+    parser = _parser_for(source, context.registry)
+    with blaming(parser):
+        return load(parser.run)(source, context)
+
+
+def _parser_for(source: object, registry: Registry) -> Parser:
+    if isinstance(source, Source):
+        suffix = PurePath(source.name).suffix.lower()
+        found = suffix and registry.search(Parser, lambda parser: suffix in parser.extensions)
+        is_qasm = source.text.lstrip().startswith("OPENQASM")
+        return found or registry.find(Parser, "qasm" if is_qasm else "nm")
+    packages = [cls.__module__.partition(".")[0] for cls in type(source).__mro__]
+    for package in packages:
+        if reader := registry.search(Parser, lambda parser: package in parser.packages):  # noqa: B023
+            return reader
+        if ("Parser", package) in OFFERED_BY:
+            return registry.find(Parser, package)
+    raise error("plugin.no-parser", type=type(source).__name__)

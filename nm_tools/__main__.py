@@ -1,0 +1,3 @@
+from nm_tools.cli import main
+
+main()

@@ -1,0 +1,69 @@
+"""Builds the command line, and gives every way of failing its exit status."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import nm_core as nm
+from nm_core.diagnostics import diagnostic
+from nm_tools.cli import COMMANDS
+from nm_tools.cli.flags import with_shared_flags
+from nm_tools.cli.report import Report, print_report
+
+USAGE_ERROR = 2
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"nm (N/M) {nm.__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Compile, prove, simulate and export quantum programs with typed oracles."""
+
+
+def build_app(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_root)
+    for name in names:
+        function = getattr(import_module(f"nm_tools.cli.commands.{COMMANDS[name]}"), COMMANDS[name])
+        app.command(name)(with_shared_flags(function))
+    return app
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    """Runs one command line, and returns its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Only the command that was asked for is imported.
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    app = build_app(named or tuple(COMMANDS))
+    try:
+        status: int = app(arguments or ["--help"], prog_name="nm", standalone_mode=False) or 0
+        sys.stdout.flush()
+    except typer.TyperException as misuse:
+        command = " ".join(["nm", *named])
+        wrong = diagnostic("config.usage", reason=misuse.format_message(), command=command)
+        print_report(Report(ok=False, diagnostics=(wrong,)), as_json="--json" in arguments)
+        return USAGE_ERROR
+    except OSError as failure:
+        # Python flushes stdout once more as it exits, which must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(failure, BrokenPipeError):
+            path = failure.filename or "the output"
+            lost = diagnostic("file.unwritable", path=path, reason=failure.strerror)
+            print_report(Report(ok=False, diagnostics=(lost,)), as_json=False)
+        return 1
+    return status if arguments else USAGE_ERROR
