@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 _STEPS_BETWEEN_LOOKS = 5_000
 
@@ -40,13 +40,18 @@ class Effort:
                 raise OutOfSteps
             self._next_look = min(self.spent + _STEPS_BETWEEN_LOOKS, self._limit)
 
-    @contextmanager
-    def at_most(self, steps: float) -> Iterator[None]:
+    def at_most(self, steps: float) -> AbstractContextManager[None]:
         """Lowers the allowance for one block."""
-        outer = self._limit
-        self._limit = min(outer, self.spent + steps)
-        self._next_look = min(self._next_look, self._limit)
+        return self._until(min(self._limit, self.spent + steps))
+
+    def unlimited(self) -> AbstractContextManager[None]:
+        """Lifts the allowance for one block, but not the deadline."""
+        return self._until(math.inf)
+
+    @contextmanager
+    def _until(self, limit: float) -> Iterator[None]:
+        outer, self._limit, self._next_look = self._limit, limit, min(self._next_look, limit)
         try:
             yield
         finally:
-            self._limit = outer
+            self._limit, self._next_look = outer, min(self._next_look, outer)

@@ -9,7 +9,7 @@ from functools import reduce
 
 from msgspec import Struct
 
-from nm_passes.logic.effort import OutOfSteps
+from nm_passes.logic.effort import Effort, OutOfSteps
 
 FALSE, TRUE = 0, 1
 CONSTANT, INPUT, AND, XOR = range(4)
@@ -120,7 +120,9 @@ class Function(Struct, frozen=True):
     outputs: tuple[int, ...]
 
     @classmethod
-    def from_tables(cls, width: int, tables: Iterable[int]) -> "Function":
+    def from_tables(
+        cls, width: int, tables: Iterable[int], effort: Effort | None = None
+    ) -> "Function":
         """Bit x of each table is that output's value at x."""
         graph = Graph()
         inputs = tuple(graph.input() for _ in range(width))
@@ -130,6 +132,8 @@ class Function(Struct, frozen=True):
             if not table or not count:
                 return table
             if (table, count) not in built:
+                if effort:
+                    effort.spend(4 + (1 << count >> 12))
                 half = 1 << (count - 1)
                 low, high = table & ((1 << half) - 1), table >> half
                 change = graph.and_(inputs[count - 1], build(low ^ high, count - 1))

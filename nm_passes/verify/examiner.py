@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from nm_core.ir import Contract
-from nm_core.verdicts import Fault
+from nm_core.verdicts import Fault, Terms
 from nm_passes.verify.results import Finding
 
 
@@ -18,6 +18,8 @@ class Outcome(Struct, frozen=True):
     amplitude: complex
     stray: Mapping[int, float] = {}
     """For each wire in superposition, the norm of the part where it differs from `state`."""
+    noise: float = 0.0
+    """A bound on the rounding in all this."""
 
 
 Run = Callable[[int], Outcome]
@@ -37,14 +39,17 @@ def wires_of(mask: int) -> list[int]:
 
 
 class Examiner:
-    """Anything further than `threshold` from the contract is a fault."""
+    """A fault is a departure from the contract beyond the tolerance, and beyond rounding too."""
 
-    def __init__(
-        self, contract: Contract, run: Run, threshold: float, up_to_global_phase: bool
-    ) -> None:
-        self._run = lru_cache(maxsize=64)(run)
-        self._threshold = threshold
-        self._free_phase = up_to_global_phase
+    def __init__(self, contract: Contract, run: Run, terms: Terms) -> None:
+        def watched(state: int) -> Outcome:
+            outcome = run(state)
+            self._threshold = max(self._threshold, terms.tolerance + 2 * outcome.noise)
+            return outcome
+
+        self._run = lru_cache(maxsize=64)(watched)
+        self._threshold = terms.tolerance
+        self._free_phase = terms.up_to_global_phase
         self._is_xor = contract.kind == "xor"
         self._inputs = mask_of(contract.inputs)
         self._outputs = mask_of(contract.outputs)

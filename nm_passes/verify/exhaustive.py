@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.linalg import norm
 
 from nm_core.diagnostics import phrase
@@ -43,7 +44,7 @@ def establish_exhaustively(
     tables = [mask_of(x for x, f in enumerate(table) if f >> bit & 1) for bit in range(columns)]
     return Established(
         "exhaustive",
-        lambda: Function.from_tables(width, tables),
+        lambda effort: Function.from_tables(width, tables, effort),
         _artifact(contract, table),
         float(norm(difference[:, allowed], 2)),
     )
@@ -108,9 +109,8 @@ def _refutation(
 ) -> Result:
     # A norm sums over columns, so it can pass the tolerance where no single column does.
     for threshold in terms.tolerance, terms.tolerance / (4 * len(matrix)):
-        examiner = Examiner(
-            contract, lambda state: _outcome(matrix, state), threshold, terms.up_to_global_phase
-        )
+        stricter = replace(terms, tolerance=threshold)
+        examiner = Examiner(contract, lambda state: _outcome(matrix, state), stricter)
         finding = examiner.first_fault(suspects)
         if finding and (len(suspects) > 1 or not contract.clean or finding.wire in contract.clean):
             return finding

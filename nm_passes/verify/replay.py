@@ -156,14 +156,14 @@ class Replay:
             self.factor *= rest[0]
 
 
-def replay(routine: Routine, state: int, effort: Effort) -> tuple[Outcome, float]:
-    """What a basis input becomes, and a bound on the rounding in that. Raises `OutOfSteps`."""
+def replay(routine: Routine, state: int, effort: Effort) -> Outcome:
+    """What a basis input becomes. Raises `OutOfSteps` if too much gets entangled."""
     count = routine.budget.gates
     with effort.at_most(_SPARE_STEPS + 100 * count):
         effort.spend(routine.width // 4)
         simulation = Replay(routine.width, state, effort)
         outcome = simulation.run(gates(routine.body))
-    return outcome, simulation.dropped + count * math.ulp(1.0)
+    return replace(outcome, noise=simulation.dropped + 2 * count * math.ulp(1.0))
 
 
 def confirm_value(
@@ -171,7 +171,7 @@ def confirm_value(
 ) -> Finding:
     """The same wrong value, marked as replayed if plain simulation fits and gives it too."""
     try:
-        outcome, _ = replay(oracle, finding.input, effort)
+        outcome = replay(oracle, finding.input, effort)
     except OutOfSteps:
         return finding
     if contract.kind == "xor":

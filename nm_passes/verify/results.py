@@ -6,17 +6,19 @@ from msgspec import Struct
 
 from nm_core.diagnostics import Phrase
 from nm_core.verdicts import Fault, Tier
-from nm_passes.logic import Function
+from nm_passes.logic import Effort, Function
 
 
 class Established(Struct, frozen=True):
     """The contract holds, for this function."""
 
     tier: Tier
-    function: Callable[[], Function]
+    function: Callable[[Effort], Function]
     artifact: Mapping[str, object] | None = None
     """`None` stands for the canonical circuit."""
     error_bound: float = 0.0
+    shape: object = None
+    """Two results with equal shapes, other than `None`, have the same function."""
 
 
 class Finding(Struct, frozen=True):

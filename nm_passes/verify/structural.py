@@ -37,7 +37,7 @@ def establish_structurally(
     anf = [[list(monomial) for monomial in sorted(monomials[wire])] for wire in contract.outputs]
     return Established(
         "structural",
-        lambda: _function(len(places), anf),
+        lambda _: _function(len(places), anf),
         {"form": "anf", "inputs": len(places), "outputs": anf},
     )
 

@@ -24,7 +24,7 @@ def proved_function(oracle: Routine, proof: Proof) -> Function:
         found = Trial(oracle, FULL, Terms()).establish()
     if not isinstance(found, Established):
         raise OutOfSteps
-    return found.function()
+    return found.function(Effort())
 
 
 class Trial:
@@ -52,7 +52,7 @@ class Trial:
             verdict = self._undecided(phrase("verify.out-of-time"))
         return replace(verdict, diagnostics=(*self._fallback(), *verdict.diagnostics))
 
-    def establish(self) -> Result | None:
+    def establish(self, beside: Established | None = None) -> Result | None:
         """Whether the contract holds for some function. `None` if the profile has no tier."""
         structural = establish_structurally(self.oracle, self.contract, self.effort)
         if isinstance(structural, Established):
@@ -67,7 +67,7 @@ class Trial:
         from nm_passes.verify.symbolic import establish_symbolically
 
         self.tier = "symbolic"
-        return establish_symbolically(self.oracle, self.contract, self.terms, self.effort)
+        return establish_symbolically(self.oracle, self.contract, self.terms, self.effort, beside)
 
     def _admits(self, proof: Proof) -> bool:
         if proof.digest != self.oracle.digest:
@@ -104,7 +104,7 @@ class Trial:
     def _check_specification(self, found: Established) -> Verdict | None:
         if self.contract.implements is None:
             return None
-        function = found.function()
+        function = found.function(self.effort)
         with self.effort.at_most(self._comparison_steps(function)):
             wanted = specified(function, self.contract, self.oracle.width, self.effort)
         return self._compare(function, wanted, "wrong-function")
@@ -114,7 +114,7 @@ class Trial:
             return None
         reference = replace(against, contract=replace(self.contract, implements=None))
         trial = Trial(reference, self.profile, self.terms, self.effort)
-        theirs = trial.establish()
+        theirs = trial.establish(beside=found)
         if not isinstance(theirs, Established):
             verdict = replace(trial._failure(theirs), tier=self.tier)
             if verdict.verdict == "undecided":
@@ -123,8 +123,10 @@ class Trial:
             return replace(
                 verdict, fault="wrong-function", diagnostics=(lead, *verdict.diagnostics)
             )
-        function = found.function()
-        wanted = theirs.function().on(function.graph, function.inputs)
+        if found.shape is not None and found.shape == theirs.shape:
+            return None
+        function = found.function(self.effort)
+        wanted = theirs.function(self.effort).on(function.graph, function.inputs)
         return self._compare(function, wanted, "differs", other=label(against))
 
     def _comparison_steps(self, function: Function) -> float:

@@ -1,13 +1,141 @@
-"""The symbolic tier."""
+"""The symbolic tier: a ladder of methods, each tried within its share of the work.
+
+A method proves the contract or names suspect inputs. Only running a suspect refutes it.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from random import Random
 
 from nm_core.diagnostics import phrase
 from nm_core.ir import Contract, Routine
 from nm_core.verdicts import Terms
-from nm_passes.logic import Effort
-from nm_passes.verify.results import Result, Unknown
+from nm_passes.logic import Effort, OutOfSteps
+from nm_passes.verify.results import Established, Finding, Result, Unknown
+from nm_passes.verify.symbolic.action import Shape, Suspect
+from nm_passes.verify.symbolic.attempt import Attempt, has_loose_angles
+from nm_passes.verify.symbolic.forms import Forms
+from nm_passes.verify.symbolic.independent import IndependentForms
+from nm_passes.verify.symbolic.suspects import Prosecutor
+
+Rung = Callable[[], Established | Finding | None]
+
+_QUICK_STEPS = 300_000
+_THOROUGH_STEPS = 6_000_000
+_STEPS_PER_GATE = 100
+_GROWTH = 4
+_MOST_ENUMERATED = 24
+_FIRST_PROBES, _LATER_PROBES = 2, 32
 
 
 def establish_symbolically(
-    oracle: Routine, contract: Contract, terms: Terms, effort: Effort
+    oracle: Routine,
+    contract: Contract,
+    terms: Terms,
+    effort: Effort,
+    beside: Established | None = None,
 ) -> Result:
-    return Unknown(phrase("verify.out-of-steps"))
+    """With `beside`, it works in the same algebra, so that like circuits get equal shapes."""
+    return Ladder(oracle, contract, terms, effort).climb(beside)
+
+
+class Ladder:
+    def __init__(self, oracle: Routine, contract: Contract, terms: Terms, effort: Effort) -> None:
+        self._oracle = oracle
+        self._contract = contract
+        self._terms = terms
+        self._effort = effort
+        self._prosecutor = Prosecutor(oracle, contract, terms, effort)
+        self._leads: list[Attempt] = []
+        self._probes = _probes(oracle.width)
+        self._rounding = 0.0
+
+    def climb(self, beside: Established | None) -> Result:
+        linear = _STEPS_PER_GATE * (self._oracle.budget.gates + self._oracle.width)
+        shape = beside.shape if beside else None
+        shared = shape.forms if isinstance(shape, Shape) and type(shape.forms) is Forms else None
+        gauges = (True, False) if has_loose_angles(self._oracle) else (False,)
+        quick: list[Rung] = [
+            partial(self.sum_paths, gauges[0], shared),
+            partial(self.probe, _FIRST_PROBES),
+        ]
+        thorough: list[Rung] = [
+            *(partial(self.sum_paths, gauge, IndependentForms) for gauge in gauges),
+            partial(self.probe, _LATER_PROBES),
+            *(partial(self.sum_paths, gauge) for gauge in gauges),
+            self.enumerate,
+        ]
+        rungs, steps = quick, _QUICK_STEPS + linear
+        while rungs:
+            unfinished = []
+            for rung in rungs:
+                try:
+                    with self._effort.at_most(steps):
+                        found = rung()
+                except OutOfSteps:
+                    unfinished.append(rung)
+                    continue
+                if isinstance(found, Finding):
+                    return found
+                if found and found.error_bound <= self._terms.tolerance:
+                    return found
+                self._rounding = found.error_bound if found else self._rounding
+            if rungs is quick:
+                rungs, steps = thorough, _THOROUGH_STEPS + 2 * linear
+            elif self._terms.timeout is None or steps > 1e12:
+                break
+            else:
+                rungs, steps = unfinished, steps * _GROWTH
+        if self._rounding:
+            tolerance = self._terms.tolerance
+            return Unknown(phrase("verify.rounding", bound=self._rounding, tolerance=tolerance))
+        return Unknown(phrase("verify.out-of-steps"))
+
+    def sum_paths(
+        self, fix_gauge: bool, algebra: Forms | type[Forms] | None = None
+    ) -> Established | Finding | None:
+        forms = algebra if isinstance(algebra, Forms) else (algebra or Forms)(self._effort)
+        attempt = Attempt(self._oracle, self._contract, forms)
+        self._leads = [attempt]
+        action = attempt.action(self._terms.tolerance, fix_gauge)
+        if action is None:
+            if attempt.was_cut_short:
+                raise OutOfSteps
+            return None
+        try:
+            found = action.establish(self._contract, self._terms)
+        except Suspect as suspect:
+            return self._prosecutor.first_fault(suspect.inputs, action)
+        if found.error_bound <= self._terms.tolerance:
+            return found
+        return self._prosecutor.first_fault([], action) or found
+
+    def probe(self, count: int) -> Finding | None:
+        """Plain simulation of a few inputs, and of those that the last attempt points to."""
+        inputs: Iterable[int] = islice(self._probes, count)
+        if self._leads:
+            with self._effort.at_most(self._effort.left / 2):
+                leads = list(dict.fromkeys(self._leads[0].leads()))
+            inputs = chain(islice(self._probes, 1), leads[:count], inputs)
+        return self._prosecutor.first_fault(inputs)
+
+    def enumerate(self) -> Established | Finding | None:
+        if self._oracle.width - len(self._contract.clean) > _MOST_ENUMERATED:
+            return None
+        from nm_passes.verify.symbolic.enumeration import enumerate_inputs
+
+        try:
+            return enumerate_inputs(self._oracle, self._contract, self._terms, self._effort)
+        except Suspect as suspect:
+            return self._prosecutor.first_fault(suspect.inputs)
+
+
+def _probes(width: int) -> Iterator[int]:
+    draw, ones = Random(0).getrandbits, (1 << width) - 1
+    yield draw(width)
+    yield ones
+    while True:
+        yield draw(width)
+        rare = draw(width) & draw(width) & draw(width)
+        yield from (ones ^ rare, rare)

@@ -1,0 +1,140 @@
+"""Takes the arbitrary angles that a transpiler brings back out of a circuit.
+
+A rotation about Z commutes with a control, and one about X with a CNOT's target. Merging and
+resynthesis move such rotations freely, so round angles turn into arbitrary ones. Pushing each
+rotation as far forward as it commutes makes it meet its inverse, and leaves the round angles.
+"""
+
+import cmath
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from nm_core.gates import GATES
+from nm_core.ir import Gate
+from nm_passes.logic import Effort
+from nm_passes.verify.symbolic.angles import is_round
+
+Square = tuple[complex, complex, complex, complex]
+"""A one-qubit matrix, row by row."""
+
+_IDENTITY: Square = 1, 0, 0, 1
+_HADAMARD: Square = math.sqrt(0.5), math.sqrt(0.5), math.sqrt(0.5), -math.sqrt(0.5)
+_ABOUT_X = frozenset({"X", "Rx", "SX", "SXdg", "RXX"})
+_ROUNDING = 2**-52
+_MARGIN = 32
+
+
+class Gauge:
+    """`error` bounds the distance, in operator norm, between the circuit in and the circuit out."""
+
+    def __init__(self, tolerance: float, effort: Effort) -> None:
+        self.error = 0.0
+        self._slack = min(tolerance / 1000, 1e-6)
+        self._effort = effort
+        self._runs: dict[int, list[Gate]] = defaultdict(list)
+        self._pushed: dict[int, Square] = {}
+        self._on_x: dict[int, bool] = {}
+        self._phases: list[float] = []
+
+    def fixed(self, circuit: Iterable[Gate]) -> Iterator[Gate]:
+        for gate in circuit:
+            if not gate.controls and len(gate.targets) == 1:
+                self._effort.spend(1)
+                self._runs[gate.targets[0]].append(gate)
+                if len(self._runs[gate.targets[0]]) > 1000:
+                    yield from self._flush(gate.targets[0], None)
+                continue
+            for wire in gate.controls:
+                yield from self._flush(wire, False)
+            on_x = gate.name in _ABOUT_X
+            for wire in gate.targets:
+                yield from self._flush(wire, on_x if on_x or GATES[gate.name].diagonal else None)
+            yield gate
+        for wire in sorted({*self._runs, *self._pushed}):
+            yield from self._flush(wire, None)
+        turns = math.fsum([phase / math.tau for phase in self._phases] if self._phases else ())
+        self.error += len(self._phases) * _ROUNDING
+        yield Gate("GPhase", (), (), (math.remainder(turns, 1) * math.tau,))
+
+    def _flush(self, wire: int, on_x: bool | None) -> list[Gate]:
+        """What must precede a gate that commutes with X or with Z here, or with neither."""
+        run, was_on_x = self._runs.pop(wire, []), self._on_x.get(wire, False)
+        self._on_x[wire] = bool(on_x)
+        if wire not in self._pushed:
+            if all(is_round(angle) for gate in run for angle in gate.angles):
+                return run
+        elif not run and on_x == was_on_x:
+            return run
+        self._effort.spend(20 + 3 * len(run))
+        matrix = self._pushed.pop(wire, _IDENTITY)
+        for gate in run:
+            top, bottom = gate.matrix
+            matrix = _times((top[0], top[1], bottom[0], bottom[1]), matrix)
+        self.error += (len(run) + 2) * _ROUNDING
+        pictures = [
+            (before, after)
+            for after in ((False, True) if on_x is None else (on_x,))
+            for before in (was_on_x, not was_on_x)
+        ]
+        for before, after in pictures:
+            emitted = self._split(wire, matrix, before, after, on_x is not None, strict=True)
+            if emitted is not None:
+                return emitted
+        return self._split(wire, matrix, *pictures[0], on_x is not None, strict=False) or []
+
+    def _split(
+        self, wire: int, matrix: Square, before: bool, after: bool, push: bool, strict: bool
+    ) -> list[Gate] | None:
+        """The matrix as `U(theta, phi, lambda)`, with a Hadamard before and after it if asked.
+
+        With `strict`, this gives up unless every angle that stays behind is round.
+        """
+        matrix = _times(matrix, _HADAMARD) if before else matrix
+        matrix = a, b, c, _ = _times(_HADAMARD, matrix) if after else matrix
+        theta, theta_round = self._rounded(2 * math.atan2(abs(c), abs(a)), 1)
+        lam, lam_round = 0.0, True
+        if theta not in (0, math.pi):
+            lam, lam_round = self._rounded(cmath.phase(-b / a if a else 1), math.sin(theta))
+        cos, sin, turn = math.cos(theta / 2), math.sin(theta / 2), cmath.exp(-1j * lam)
+        # What is left once U(theta, 0, lambda) is undone should be diagonal.
+        low, upper, lower, high = _times(matrix, (cos, sin, -turn * sin, turn * cos))
+        angle = cmath.phase(high / low)
+        phi, phi_round = self._rounded(angle, 1)
+        if strict and not (theta_round and lam_round and (phi_round or push)):
+            return None
+        self.error += max(abs(upper), abs(lower)) + abs(phi - angle)
+        self._phases.append(cmath.phase(low))
+        if push and not phi_round:
+            rotation: Square = 1, 0, 0, cmath.exp(1j * phi)
+            self._pushed[wire] = _conjugated(rotation) if after else rotation
+            phi = 0.0
+        if not theta and not phi and before == after:
+            return []
+        frame = [Gate("H", (wire,))]
+        return [*frame * before, Gate("U", (wire,), (), (theta, phi, lam)), *frame * after]
+
+    def _rounded(self, angle: float, weight: float) -> tuple[float, bool]:
+        """The roundest angle nearby. It looks further for one with less `weight`."""
+        slack = min(self._slack / weight, 1e-3) / math.pi
+        share = angle / math.pi
+        fine = math.ldexp(_MARGIN, math.frexp(slack)[1])
+        for grid in 0.25, max(fine, 2**-10), max(fine, 2**-26):
+            if abs(noise := math.remainder(share, grid)) <= slack:
+                return (share - noise) * math.pi, True
+        # Past that, only a round angle plus one small power of two is too neat for chance.
+        noise = math.remainder(share, 2**-10)
+        power = math.copysign(2 ** round(math.log2(abs(noise))), noise)
+        if abs(noise - power) <= slack:
+            return (share - noise + power) * math.pi, True
+        return angle, False
+
+
+def _times(left: Square, right: Square) -> Square:
+    a, b, c, d = left
+    e, f, g, h = right
+    return a * e + b * g, a * f + b * h, c * e + d * g, c * f + d * h
+
+
+def _conjugated(matrix: Square) -> Square:
+    return _times(_HADAMARD, _times(matrix, _HADAMARD))

@@ -1,0 +1,196 @@
+"""A circuit as a sum over paths, with each path variable summed out as soon as no wire holds it.
+
+The state is `2 ** (-halvings / 2)` times the sum, over the path variables, of `exp(i phase)` times
+the basis state `wires`. Every rewrite here is an exact identity. The method is that of Amy,
+"Towards large-scale functional verification of universal quantum circuits".
+"""
+
+from collections.abc import Iterable
+
+from nm_passes.verify.symbolic.angles import EIGHTH, HALF, MASK, QUARTER
+from nm_passes.verify.symbolic.forms import ONE, ZERO, Form, Forms
+from nm_passes.verify.symbolic.phases import Phase, Settle, as_sign
+
+
+class PathSum:
+    def __init__(self, forms: Forms, wires: Iterable[Form], settle: Settle) -> None:
+        self.forms = forms
+        self.wires = list(wires)
+        self.phase = Phase()
+        self.halvings = 0
+        self._settle = settle
+        self._summed = forms.summed
+        # By path variable, in no order. Both may list more than is still true.
+        self._terms_with: dict[int, list[Form]] = {}
+        self._wires_with: dict[int, set[int]] = {}
+
+    @property
+    def is_classical(self) -> bool:
+        """Whether each basis state goes to one basis state, with a phase."""
+        return not self._terms_with and not self.halvings
+
+    def turn(self, form: Form, angle: int) -> None:
+        """Adds an angle to the phase wherever a form is 1."""
+        if 0 in form:
+            self.phase.constant += angle
+            form, angle = form - ONE, -angle
+        terms = self.phase.terms
+        if form in terms:
+            if total := terms[form] + angle & MASK:
+                terms[form] = total
+            else:
+                del terms[form]
+        elif form and (angle := angle & MASK):
+            terms[form] = angle
+            if not self._summed.isdisjoint(form):
+                for variable in self.forms.paths_in(form):
+                    self._terms_with[variable].append(form)
+
+    def turn_both(self, a: Form, b: Form, angle: int) -> None:
+        """Adds an even angle wherever two forms are both 1, without building their product."""
+        self.turn(a, angle >> 1)
+        self.turn(b, angle >> 1)
+        self.turn(a ^ b, -(angle >> 1))
+
+    def flip(self, wire: int, condition: Form) -> None:
+        self.wires[wire] ^= condition
+        if not self._summed.isdisjoint(condition):
+            for variable in self.forms.paths_in(condition):
+                self._wires_with[variable].add(wire)
+
+    def hadamard(self, wire: int) -> None:
+        before, variable = self.wires[wire], self.forms.path_variable()
+        self._terms_with[variable], self._wires_with[variable] = [], {wire}
+        self.wires[wire] = frozenset((variable,))
+        self.halvings += 1
+        self.turn_both(before, self.wires[wire], HALF)
+        if not self._summed.isdisjoint(before):
+            released = sorted(self.forms.paths_in(before))
+            if all(map(self._holders, released)):
+                self._release(released[-1])
+            self._reduce(released, before.difference(released))
+
+    def finish(self) -> None:
+        """Tries every variable once more."""
+        for variable in list(self._terms_with):
+            if variable in self._terms_with:
+                self._release(variable)
+                self._reduce([variable])
+
+    def _holders(self, variable: int) -> list[int]:
+        paths_in, wires = self.forms.paths_in, self.wires
+        holders = [wire for wire in self._wires_with[variable] if variable in paths_in(wires[wire])]
+        self._wires_with[variable] = set(holders)
+        return holders
+
+    def _release(self, variable: int) -> None:
+        """Changes variables, as in Gaussian elimination, to take this one off every wire."""
+        pivots = {variable}
+        while holders := self._holders(variable):
+            self.forms.effort.spend(len(holders))
+            held = self.wires[min(holders)] & self._summed
+            hidden = self.forms.hidden_paths_in(held)
+            free = [z for z in held - pivots - hidden if z in self._terms_with]
+            if not free:
+                return
+            pivots.add(max(free))
+            self._replace(max(free), held, {})
+
+    def _reduce(self, pending: list[int], offset: Form = ZERO) -> None:
+        while pending:
+            variable = pending.pop()
+            if variable in self._terms_with and not self._holders(variable):
+                touched = self._sum_out(variable, offset)
+                pending += sorted(touched.difference(pending))
+
+    def _sum_out(self, variable: int, offset: Form) -> set[int]:
+        """Applies a rule if one fits, and returns the variables whose terms have changed."""
+        forms, terms = self.forms, self.phase.terms
+        group = [form for form in dict.fromkeys(self._terms_with[variable]) if form in terms]
+        self._terms_with[variable] = group
+        forms.effort.spend(10 + 4 * len(group))
+        alone, slope, remaining = frozenset((variable,)), Phase(), []
+        at_zero: dict[int, Form] = {}
+        at_one: dict[int, Form] = {}
+        for form in group:
+            angle = terms[form]
+            if variable in forms.hidden_paths_in(form):
+                low = forms.replaced(form, variable, ZERO, at_zero)
+                slope.add(forms.replaced(form, variable, ONE, at_one), angle)
+                slope.add(low, -angle)
+            else:
+                low = form - alone
+                slope.constant += angle
+                slope.add(low, -2 * angle)
+            remaining.append((low, angle))
+
+        found = as_sign(slope, forms, self._settle)
+        if found is None or found[0] & (QUARTER - 1):
+            return set()
+        constant, sign = found
+        if constant & HALF:
+            sign ^= ONE
+        solved = None
+        if constant & QUARTER:
+            # 1 + i (-1)^g is sqrt(2) times exp(i pi / 4) (-i)^g.
+            remaining += (ONE, EIGHTH), (sign, -QUARTER)
+            self.halvings -= 1
+        else:
+            # 1 + (-1)^g is 2 where g is 0, which fixes any variable in which g is linear.
+            linear = (sign & forms.paths_in(sign)) - forms.hidden_paths_in(sign)
+            if sign and not linear:
+                return set()
+            solved = max(linear, default=None)
+            self.halvings -= 2
+
+        for form in group:
+            del terms[form]
+        del self._terms_with[variable], self._wires_with[variable]
+        touched: set[int] = set()
+        if solved is not None:
+            value, memo = sign - {solved}, dict[int, Form]()
+            touched = self._replace(solved, value, memo) - {solved}
+            remaining = [(forms.replaced(form, solved, value, memo), a) for form, a in remaining]
+            del self._terms_with[solved], self._wires_with[solved]
+            if offset - ONE and not at_zero and forms.summed.isdisjoint(offset):
+                remaining = self._best_anchored(remaining, offset)
+        for form, angle in remaining:
+            self.turn(form, angle)
+            if not self._summed.isdisjoint(form):
+                touched |= forms.paths_in(form)
+        return touched
+
+    def _best_anchored(self, terms: list[tuple[Form, int]], offset: Form) -> list[tuple[Form, int]]:
+        """The terms of a summed variable, at whichever value of it cancels most of the phase.
+
+        Any value is right, as the two paths now agree. A block and its mirror image leave opposite
+        terms only if one takes the value that is 0 at its start, and the other at its end.
+        """
+
+        def cancelled(anchor: Form) -> int:
+            count = 0
+            for form, angle in terms:
+                form ^= anchor
+                there = self.phase.terms.get(form - ONE)
+                if there is not None:
+                    count += 1 if (there - angle if 0 in form else there + angle) & MASK else 2
+            return count
+
+        anchor = max((ZERO, offset, offset ^ ONE, ONE), key=cancelled)
+        return [(form ^ anchor, angle) for form, angle in terms]
+
+    def _replace(self, variable: int, value: Form, memo: dict[int, Form]) -> set[int]:
+        """Substitutes everywhere, and returns the variables whose terms or wires have changed."""
+        forms, terms = self.forms, self.phase.terms
+        moved = [(form, terms.pop(form)) for form in self._terms_with[variable] if form in terms]
+        self._terms_with[variable] = []
+        touched: set[int] = set()
+        for form, angle in moved:
+            forms.effort.spend(3 + (len(form) + len(value)) // 8)
+            touched |= forms.paths_in(form)
+            self.turn(forms.replaced(form, variable, value, memo), angle)
+        for wire in self._holders(variable):
+            held = self.wires[wire]
+            self.flip(wire, held ^ forms.replaced(held, variable, value, memo))
+            touched |= forms.paths_in(held)
+        return touched | forms.paths_in(value)
