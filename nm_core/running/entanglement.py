@@ -31,7 +31,12 @@ def _entangled(leaves: Iterable[Operation]) -> set[int]:
     """
     alone: dict[int, tuple[complex, complex]] = {}
     varying: set[int] = set()
-    entangled: set[int] = set()
+    steering: set[int] = set()
+    phased: set[int] = set()
+
+    def blurred(wires: Iterable[int]) -> set[int]:
+        return {w for w in wires if w in alone and min(map(abs, alone[w])) > _NEGLIGIBLE}
+
     for op in leaves:
         if isinstance(op, Measure | Reset | If):
             break
@@ -42,18 +47,12 @@ def _entangled(leaves: Iterable[Operation]) -> set[int]:
             (a, b), (c, d) = op.matrix
             zero, one = alone.get(wires[0], (1, 0))
             alone[wires[0]] = a * zero + b * one, c * zero + d * one
-            continue
-        mixed = {w for w in wires if w in alone and min(map(abs, alone[w])) > _NEGLIGIBLE}
-        active = mixed | varying.intersection(wires)
-        if GATES[op.name].diagonal:
-            steering = mixed if len(active) > 1 else set()
-        elif op.controls:
-            steering = mixed.intersection(op.controls)
-            varying.update(op.targets if active.intersection(op.controls) else ())
-        else:
-            steering = (
-                set() if op.name == "SWAP" else mixed if op.name not in SPREADING else {*wires}
-            )
-        entangled |= steering
-        varying |= steering
-    return entangled
+        elif GATES[op.name].diagonal:
+            if len(blurred(wires) | varying.intersection(wires)) > 1:
+                phased |= blurred(wires)
+        elif op.name in ("RXX", "RYY"):
+            steering.update(wires)
+        elif (controls := blurred(op.controls)) or not varying.isdisjoint(op.controls):
+            steering |= controls
+            varying.update(wires)
+    return steering | blurred(phased | varying)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import groupby, islice
+from typing import cast
 
 from nm_core.ir import (
     Adjoint,
@@ -30,7 +31,7 @@ _LONGEST_LIST = 1 << 18
 def outline(body: Body) -> Iterator[list[Gate] | Repeat]:
     """Lists of gates and repeats of trees, in the order in which they run, on the body's wires."""
     if all(type(op) is Gate for op in body):
-        return _lists(iter(body))  # type: ignore[arg-type]
+        return iter([cast(list[Gate], list(body))])
     return _Outliner().parts(body, lambda same: same, inverted=False)
 
 

@@ -1,0 +1,39 @@
+"""What the planner asks of the dense engine. Everything here is on axes, not wires."""
+
+from msgspec import Struct
+
+from nm_backend_statevector.matrices import Matrix
+
+Op = tuple[tuple[int, ...], int, Matrix]
+"""Controls, a target and its matrix: the one form of gate, on wires or on axes."""
+
+
+class TablePhase(Struct, frozen=True):
+    """Multiplies the amplitudes that a table marks."""
+
+    table: int
+    axes: int
+    factor: complex
+
+
+class TableFlip(Struct, frozen=True):
+    """X on an axis wherever a table, which does not depend on that axis, is set."""
+
+    table: int
+    axes: int
+    target: int
+
+
+class Rounds(Struct, frozen=True):
+    count: int
+    actions: "list[Action]"
+
+
+class Parity(Struct, frozen=True):
+    """Multiplies the amplitudes in which an odd number of some axes are 1."""
+
+    mask: int
+    factor: complex
+
+
+Action = Op | TablePhase | TableFlip | Rounds | Parity

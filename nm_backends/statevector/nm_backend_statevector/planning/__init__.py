@@ -1,0 +1,1 @@
+"""Decides which wires need an axis, and turns the gates on the others into tables."""

@@ -1,0 +1,220 @@
+"""Takes a unitary body, and leaves in a layout the actions that the dense engine must do."""
+
+from collections.abc import Callable, Hashable
+
+from msgspec import Struct
+
+from nm_backend_statevector.actions import Action, Op, Rounds
+from nm_backend_statevector.matrices import (
+    IDENTITY,
+    ROUNDING,
+    is_diagonal,
+    is_one,
+    is_sharp,
+    phase_gate,
+)
+from nm_backend_statevector.planning.classical import ClassicalRun
+from nm_backend_statevector.planning.layout import Layout
+from nm_backend_statevector.planning.ops import to_ops
+from nm_backend_statevector.planning.roles import Roles, roles_in
+from nm_core.ir import Body, Repeat
+from nm_core.running.outline import outline
+
+_MOST_ACTIONS = 1 << 17
+_MOST_REMEMBERED = 16
+_SHORTEST_REMEMBERED = 8
+_OPS_WORTH_A_TABLE = 12
+
+
+class _Remembered(Struct, frozen=True):
+    """A classical run, to be used again where the same ops meet the same layout."""
+
+    ops: list[Op]
+    skipped: list[Op]
+    after: Layout
+    """With the actions and the phase of that run alone."""
+
+
+class Planner:
+    def __init__(self, layout: Layout, drain: Callable[[Layout], None]) -> None:
+        """`drain` executes and clears a layout's actions, when they grow too many to keep."""
+        self.layout = layout
+        self._drain = drain
+        self._depth = 0
+        self._remembered: dict[Hashable, _Remembered] = {}
+
+    def plan(self, body: Body) -> None:
+        """Afterwards only a lone wire can have a turn that leaves the basis."""
+        for part in outline(body):
+            self._part(part if isinstance(part, Repeat) else to_ops(part, self.layout.slots, True))
+        layout = self.layout
+        for wire in list(layout.turns):
+            if wire in layout.axis_of or (wire in layout.functions and not layout.is_sharp(wire)):
+                layout.deliver(wire)
+        layout.tidy()
+
+    def _part(self, part: tuple[list[Op], complex] | Repeat) -> None:
+        if isinstance(part, Repeat):
+            self._repeat(part)
+        else:
+            self.layout.phase *= part[1]
+            self._ops(list(part[0]))
+        if not self._depth and len(self.layout.actions) > _MOST_ACTIONS:
+            self._drain(self.layout)
+
+    def _repeat(self, repeat: Repeat) -> None:
+        """Plans rounds until one leaves the layout as it found it. All the rest are the same."""
+        layout = self.layout
+        parts = [
+            part if isinstance(part, Repeat) else to_ops(part, layout.slots, False)
+            for part in outline(repeat.body)
+        ]
+        layout.tidy()
+        before = layout.signature()
+        for remaining in range(repeat.count, 0, -1):
+            start, phase, layout.phase = len(layout.actions), layout.phase, 1
+            self._depth += 1
+            for part in parts:
+                self._part(part)
+            self._depth -= 1
+            layout.tidy()
+            before, previous = layout.signature(), before
+            if before == previous:
+                layout.actions[start:] = [Rounds(remaining, layout.actions[start:])]
+                layout.phase = phase * (layout.phase / abs(layout.phase)) ** remaining
+                return
+            layout.phase *= phase
+            if not self._depth and len(layout.actions) > _MOST_ACTIONS:
+                self._drain(layout)
+
+    def _ops(self, ops: list[Op]) -> None:
+        layout = self.layout
+        axis_of, turns = layout.axis_of, layout.turns
+        roles = roles_in(ops, layout)
+        recurring = _recurs(ops, bool(self._depth))
+        position = one_by_one = 0
+        while position < len(ops):
+            controls, target, matrix = op = ops[position]
+            if not controls:
+                layout.turn(target, matrix)
+            elif not layout.functions and target in axis_of and all(c in axis_of for c in controls):
+                if recurring and len(controls) > 1 and position >= one_by_one:
+                    reached, one_by_one = self._run(ops, position, roles, optional=True)
+                    turns = layout.turns
+                    if reached > position:
+                        position = reached
+                        continue
+                for wire in (*controls, target):
+                    if wire in turns:
+                        layout.actions.append(((), axis_of[wire], turns.pop(wire)))
+                layout.actions.append(
+                    (tuple([axis_of[c] for c in controls]), axis_of[target], matrix)
+                )
+            elif (simpler := self._simplified(op)) is not op:
+                if simpler is not None:
+                    ops[position] = simpler
+                    continue
+            elif self._is_dense(op, roles):
+                self._dense(op)
+            else:
+                reached = position
+                if position >= one_by_one:
+                    reached, one_by_one = self._run(ops, position, roles)
+                if reached == position:
+                    reached += self._single(ops, position, roles)
+                position, turns = reached, layout.turns
+                continue
+            position += 1
+
+    def _simplified(self, op: Op) -> Op | None:
+        """Drops constant controls, and turns an op on its own eigenstate into a phase."""
+        layout = self.layout
+        controls, target, matrix = op
+        constant = [c for c in controls if layout.is_lone(c) and layout.is_sharp(c)]
+        if constant:
+            if any(is_diagonal(layout.turns.get(c, IDENTITY)) for c in constant):
+                return None
+            return tuple(c for c in controls if c not in constant), target, matrix
+        if layout.is_lone(target):
+            zero, _, one, _ = layout.turns.get(target, IDENTITY)
+            new_zero, new_one = (
+                matrix[0] * zero + matrix[1] * one,
+                matrix[2] * zero + matrix[3] * one,
+            )
+            if abs(new_zero * one - new_one * zero) < ROUNDING:
+                factor = new_zero * zero.conjugate() + new_one * one.conjugate()
+                kicked = controls[:-1], controls[-1], phase_gate(factor / abs(factor))
+                return None if is_one(factor) else kicked
+        return op
+
+    def _is_dense(self, op: Op, roles: Roles) -> bool:
+        layout = self.layout
+        wires = (*op[0], op[1])
+        if not all(w in layout.axis_of or (w in roles.dense and layout.is_lone(w)) for w in wires):
+            return False
+        moved = (w for w in wires if w in layout.axis_of and (w == op[1] or w in layout.turns))
+        return not layout.functions or not any(map(layout.dependents, moved))
+
+    def _dense(self, op: Op) -> None:
+        layout = self.layout
+        controls, target, matrix = op
+        for wire in (*controls, target):
+            layout.deliver(wire)
+        if layout.functions and not is_diagonal(matrix):
+            layout.isolate(target)
+        axes = tuple([layout.axis_of[control] for control in controls])
+        layout.actions.append((axes, layout.axis_of[target], matrix))
+
+    def _single(self, ops: list[Op], position: int, roles: Roles) -> bool:
+        """Takes one op for which no run could be had, or else only readies its controls."""
+        controls, _, matrix = ops[position]
+        if blurred := [control for control in controls if not self.layout.is_sharp(control)]:
+            self.layout.deliver(blurred[0])
+            return False
+        run = ClassicalRun(self.layout, roles.dense).scan(ops, position, position + 1)
+        sharp = is_sharp(matrix) and self.layout.is_sharp(ops[position][1])
+        if not (sharp and run.last_closed > position and run.commit()):
+            self._dense(ops[position])
+        return True
+
+    def _run(
+        self, ops: list[Op], start: int, roles: Roles, optional: bool = False
+    ) -> tuple[int, int]:
+        """Takes a classical run. Gives the next position, and the first at which to try another."""
+        layout = self.layout
+        for wire in sorted(roles.steering):
+            if layout.is_lone(wire) and not layout.is_sharp(wire):
+                layout.deliver(wire)
+        layout.tidy()
+        key = None if layout.functions else (layout.signature(), ops[start])
+        known = self._remembered.get(key)
+        if known is None or ops[start : start + len(known.ops)] != known.ops:
+            trial = layout.copy()
+            run = ClassicalRun(trial, roles.dense).scan(ops, start, len(ops))
+            if run.open:
+                run = ClassicalRun(trial, roles.dense).scan(ops, start, run.last_closed)
+            if run.end == start or not run.commit():
+                return start, run.end
+            if optional and _weight(trial.actions) > run.end - start - len(run.skipped):
+                return start, run.end
+            known = _Remembered(ops[start : run.end], run.skipped, trial)
+            if key and len(known.ops) >= _SHORTEST_REMEMBERED:
+                if len(self._remembered) == _MOST_REMEMBERED:
+                    del self._remembered[next(iter(self._remembered))]
+                self._remembered[key] = known
+        layout.functions, layout.turns = dict(known.after.functions), dict(known.after.turns)
+        layout.actions += known.after.actions
+        layout.phase *= known.after.phase
+        end = start + len(known.ops)
+        ops[end - len(known.skipped) : end] = known.skipped
+        return end - len(known.skipped), start
+
+
+def _recurs(ops: list[Op], repeated: bool) -> bool:
+    """Whether a table of gates on axes alone might be used often enough to pay for itself."""
+    wide = [op for op in ops if len(op[0]) > 1]
+    return len(wide) >= _OPS_WORTH_A_TABLE // 2 and (repeated or 8 * len(set(wide)) < len(wide))
+
+
+def _weight(actions: list[Action]) -> int:
+    return sum(bool(a[0]) if isinstance(a, tuple) else _OPS_WORTH_A_TABLE for a in actions)

@@ -1,0 +1,58 @@
+"""Searches that are far wider than any dense state."""
+
+import math
+
+import pytest
+from nm_backend_statevector.dense.engine import Engine
+from nm_backend_statevector.planning.classical import ClassicalRun
+from nm_backend_statevector.state import Statevector
+
+from nm_core.semantics.flatten import gates
+from tests.support.running import job_of
+from tests.support.searches import TOFFOLIS, random_clauses, sat_search, solutions
+
+VARIABLES, ROUNDS = 9, 12
+CLAUSES = random_clauses(VARIABLES, 24)
+
+
+def assert_amplifies(width, body):
+    """The axes are the variables alone, and the solutions are as likely as Grover's formula says."""
+    state = Statevector(job_of(width, body))
+    state.apply(body)
+    assert state.axes == VARIABLES
+    found = state.likeliest(tuple(range(VARIABLES)), 1 << VARIABLES)
+    chances = dict(zip(found.strings(), found.weights, strict=True))
+    marked = [format(x, f"0{VARIABLES}b")[::-1] for x in solutions(VARIABLES, CLAUSES)]
+    angle = math.asin(math.sqrt(len(marked) / 2**VARIABLES))
+    each = math.sin((2 * ROUNDS + 1) * angle) ** 2 / len(marked)
+    assert [chances[key] for key in marked] == pytest.approx([each] * len(marked), abs=1e-10)
+
+
+@pytest.fixture
+def calls(monkeypatch):
+    """How often a run of gates is evaluated into tables, and the state is swept."""
+    counts = {"scan": 0, "_sweep": 0}
+
+    def count(owner, name):
+        original = getattr(owner, name)
+
+        def counted(*arguments):
+            counts[name] += 1
+            return original(*arguments)
+
+        monkeypatch.setattr(owner, name, counted)
+
+    count(ClassicalRun, "scan")
+    count(Engine, "_sweep")
+    return counts
+
+
+@pytest.mark.parametrize("flat", [False, True])
+@pytest.mark.parametrize("kickback", [False, True])
+@pytest.mark.parametrize("toffoli", TOFFOLIS)
+def test_scratch_takes_no_axis_and_tables_are_reused(toffoli, kickback, flat, calls):
+    width, body = sat_search(VARIABLES, CLAUSES, ROUNDS, toffoli, kickback)
+    assert width >= 80
+    assert_amplifies(width, tuple(gates(body)) if flat else body)
+    assert calls["scan"] <= 4
+    assert calls["_sweep"] <= 3

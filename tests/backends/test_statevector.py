@@ -1,0 +1,139 @@
+"""Every path of `statevector` against the plain evaluator, amplitude by amplitude."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+from nm_backend_statevector.state import Statevector
+
+from nm_core.ir import Adjoint, Controlled, Gate, Repeat, Within
+from nm_core.running.reference import ReferenceState
+from nm_core.semantics.dense import basis_state, evolve
+from nm_core.semantics.flatten import gates
+from tests.support.circuits import random_body
+from tests.support.running import gate, job_of
+from tests.support.searches import TOFFOLIS, diffusion
+
+TOLERANCES = {"double": 1e-11, "single": 3e-6}
+
+
+def agreed(width, body, precision="double", **fields):
+    state = Statevector(job_of(width, body, precision=precision, **fields))
+    state.apply(tuple(body))
+    expected = evolve(basis_state(width), body)
+    assert np.abs(state.amplitudes() - expected).max() < TOLERANCES[precision]
+    return state
+
+
+def scrambled(rng, wires):
+    """A state in which all the wires are entangled."""
+    turns = [gate("U", w, angles=tuple(rng.uniform(0.3, 2.8) for _ in range(3))) for w in wires]
+    return (*turns, *(gate("Z", a, b) for a, b in zip(wires, wires[1:], strict=False)))
+
+
+@pytest.mark.parametrize("precision", TOLERANCES)
+@pytest.mark.parametrize("seed", range(60))
+def test_random_circuits(seed, precision):
+    rng = random.Random(seed)
+    width = rng.randint(1, 10)
+    agreed(width, random_body(rng, range(width), rng.randint(1, 70)), precision)
+
+
+@pytest.mark.parametrize("precision", TOLERANCES)
+@pytest.mark.parametrize("width", [12, 13, 14, 16, 18])
+def test_states_of_many_tiles_on_several_threads(width, precision):
+    rng = random.Random(width)
+    body = (*scrambled(rng, range(width)), *random_body(rng, range(width), 90))
+    agreed(width, body, precision, options={"threads": 3})
+
+
+@pytest.mark.parametrize("precision", TOLERANCES)
+@pytest.mark.parametrize("seed", range(8))
+def test_ladders_of_cnots_around_phases(seed, precision):
+    rng = random.Random(seed)
+    body = list(scrambled(rng, range(14)))
+    for _ in range(25):
+        wires = rng.sample(range(14), rng.randint(2, 7))
+        ladder = tuple(gate("X", a, b) for a, b in zip(wires, wires[1:], strict=False))
+        phases = [gate("Rz", w, angles=(rng.random(),)) for w in (wires[-1], rng.choice(wires))]
+        body += Within(ladder, tuple(phases)), gate(rng.choice(["H", "X", "SX"]), wires[0])
+    agreed(14, body, precision)
+
+
+def test_a_deep_circuit_stays_in_range_in_single_precision():
+    layer = (*(gate("H", w) for w in range(6)), *(gate("T", w, (w + 1) % 6) for w in range(6)))
+    state = Statevector(job_of(6, precision="single"))
+    state.apply(layer * 400)
+    assert np.abs(state.amplitudes() - evolve(basis_state(6), layer * 400)).max() < 1e-4
+
+
+def mostly_classical(rng, width, length):
+    def piece():
+        a, b, c, d = rng.sample(range(width), 4)
+        match rng.randrange(16):
+            case 0:
+                return [gate(rng.choice(["H", "SX"]), a)]
+            case 1 | 2:
+                return [gate(rng.choice(["X", "Y", "T", "S"]), a)]
+            case 3 | 4 | 5:
+                return [gate(rng.choice("XXXYZT"), *(a, b, c, d)[: rng.randint(2, 4)])]
+            case 6:
+                return [Gate(rng.choice(["SWAP", "iSWAP"]), (a, b), (c,) * rng.randrange(2))]
+            case 7:
+                return [gate("H", a), gate("H", b), gate("X", a, b), gate("H", a), gate("H", b)]
+            case 8:
+                return [gate("P", a, b, angles=(rng.random(),))]
+            case 9 if length > 4:
+                inner = mostly_classical(rng, width, 3)
+                return [Within(inner, mostly_classical(rng, width, 1))]
+            case 10 if length > 4:
+                return [Repeat(rng.randint(3, 9), mostly_classical(rng, width, 4))]
+        return rng.choice(list(TOFFOLIS.values()))(a, b, c)
+
+    return tuple(op for _ in range(length) for op in piece())
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_mostly_classical_circuits(seed):
+    rng = random.Random(seed)
+    width = rng.randint(4, 10)
+    spread = [gate("H", wire) for wire in rng.sample(range(width), rng.randint(1, width))]
+    body = (*spread, *mostly_classical(rng, width, rng.randint(1, 20)))
+    agreed(width, tuple(gates(body)) if seed % 3 == 0 else body, rng.choice(list(TOLERANCES)))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_collapses_between_blocks(seed):
+    rng, draws = random.Random(seed), np.random.default_rng(seed)
+    ours, plain = Statevector(job_of(7)), ReferenceState(job_of(7))
+    for _ in range(5):
+        spread = tuple(gate("H", wire) for wire in rng.sample(range(7), 2))
+        body = spread + (mostly_classical(rng, 7, 4) if seed % 2 else random_body(rng, range(7), 9))
+        wires = tuple(rng.sample(range(7), rng.randint(1, 3)))
+        for state in (ours, plain):
+            state.apply(body)
+        found, expected = (state.likeliest(wires, 8).merged() for state in (ours, plain))
+        assert found.strings() == expected.strings()
+        assert found.weights == pytest.approx(expected.weights)
+        values = plain.sample(wires, 1, draws).bits()[0].tolist()
+        ours = ours.copy()
+        for state in (ours, plain):
+            state.collapse(wires, values)
+        assert np.abs(ours.amplitudes() - plain.amplitudes).max() < 1e-10
+
+
+@pytest.mark.parametrize("modifier", [Adjoint, lambda body: Controlled((5,), body)])
+def test_repeats_under_modifiers(modifier):
+    rng = random.Random(1)
+    before, inner, after = (random_body(rng, range(5), 12) for _ in range(3))
+    agreed(6, (*scrambled(rng, range(6)), modifier((*before, Repeat(20, inner), *after))))
+
+
+@pytest.mark.parametrize("precision", TOLERANCES)
+@pytest.mark.parametrize("angle", [math.pi, 1.1])
+def test_reflections_of_a_state_that_is_not_uniform(angle, precision):
+    data = range(7)
+    marking = Within((gate("X", 0, 1, 7), gate("X", 2, 3, 7)), (gate("P", 7, angles=(angle,)),))
+    body = (*scrambled(random.Random(2), data), Repeat(9, (marking, *diffusion(data))))
+    assert agreed(8, body, precision).axes == 7
