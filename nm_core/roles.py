@@ -1,8 +1,9 @@
 """Which qubits of someone else's circuit a caller means, and the wires that they get."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -83,7 +84,7 @@ class Layout:
 
     def _qubits(self, role: object, name: str) -> Iterator[tuple[Hashable, Span | None]]:
         circuit = self._circuit
-        if isinstance(role, str | tuple) and _is_among(role, self._labels):
+        if _is_among(role, self._labels):
             yield role, None
         elif isinstance(role, str):
             yield from self._listed(Source(role, f"--{name}"))
@@ -93,8 +94,9 @@ class Layout:
             yield qubit, None
         elif isinstance(role, set | frozenset) and name != "clean":
             raise error("roles.unordered", role=name)
-        elif isinstance(role, Iterable):
-            for part in role:
+        elif hasattr(role, "__iter__") or hasattr(role, "__getitem__"):
+            # Qiskit's registers are sequences only by the second.
+            for part in cast(Iterable[object], role):
                 yield from self._qubits(part, name)
         else:
             raise error("roles.not-a-qubit", value=repr(role), role=name)
@@ -117,7 +119,7 @@ class Layout:
             if places.stop > len(register):
                 raise error("roles.out-of-range", span, index=places[-1], count=len(register))
             return register[places.start : places.stop]
-        if (label := self._circuit.identify(text)) is not None:
+        if self._labels and (label := self._circuit.identify(text)) is not None:
             return [label]
         if not name.isidentifier():
             raise error("roles.malformed", span)
@@ -126,8 +128,11 @@ class Layout:
         raise error("roles.unknown-register", span, name=name, suggestion=close, known=known)
 
 
-def _is_among(value: object, labels: Iterable[Hashable]) -> bool:
-    return value in labels if isinstance(value, str) else any(value == label for label in labels)
+def _is_among(value: object, labels: Container[object]) -> bool:
+    try:
+        return value in labels
+    except TypeError:
+        return False
 
 
 def _closed(first: str, bound: str | None, last: str | None, span: Span) -> range:

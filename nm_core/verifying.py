@@ -71,12 +71,13 @@ def verify_oracle(
     warnings = [shown for runner in runners for shown in runner.context.log.shown]
     modules = [runner.facts["module"] for runner in runners]
     if not terms.up_to_global_phase and (shifted := _shifted(modules)):
-        is_moved = verdict.verdict == "proved"
-        if verdict.fault == "global-phase" or (is_moved and len(shifted) > 1):
+        is_moved = verdict.verdict == "proved" and kind == "xor"
+        # A shift of half a turn leaves a phase oracle one still, of the opposite function.
+        if not is_moved and (verdict.proof or verdict.fault in ("global-phase", "wrong-function")):
             again = decide(
                 _as_specified(oracle, modules[0]), other and _as_specified(other, modules[1])
             )
-            is_moved = again.verdict not in (verdict.verdict, "undecided")
+            is_moved = (again.verdict == "proved") != (verdict.verdict == "proved")
         if is_moved:
             warnings.append(_shift_warning(shifted[0], verdict))
     return replace(verdict, diagnostics=(*warnings, *verdict.diagnostics))

@@ -6,6 +6,7 @@ from nm_core import Context, Source
 from nm_core.ir import Module
 from nm_passes.parse.qasm.program import ProgramReader
 from nm_passes.parse.qasm.scanner import TRIVIA
+from nm_passes.stack import deep_stack
 
 # Without a version line, a file is version 3 unless it opens with version 2's library.
 _SECOND_VERSION = re.compile(rf"""{TRIVIA}(?:OPENQASM{TRIVIA}2|include{TRIVIA}["']qelib1\.inc)""")
@@ -13,4 +14,5 @@ _SECOND_VERSION = re.compile(rf"""{TRIVIA}(?:OPENQASM{TRIVIA}2|include{TRIVIA}["
 
 def parse_qasm(source: Source, context: Context) -> Module:
     version = 2 if _SECOND_VERSION.match(source.text) else 3
-    return ProgramReader(source, version, context).module()
+    with deep_stack():
+        return ProgramReader(source, version, context).module()

@@ -67,6 +67,10 @@ class Control:
                 if True in tests:
                     return self.block(body, node.span)
                 if tests:
+                    if len(self._state.journal) > self._state.profile.depth:
+                        raise over_limit(
+                            "qasm.too-deep", node.span, limit=self._state.profile.depth
+                        )
                     return self._fork(
                         values.applied("||", *tests),
                         lambda: self.block(body, node.span),  # noqa: B023

@@ -12,6 +12,7 @@ from nm_passes.parse.qasm.state import MOST_WIRES, Cell, State, Variable, bits_i
 from nm_passes.parse.qasm.syntax import Expression
 from nm_passes.parse.qasm.values import Bits, Qubits, Runtime, Type, Value
 
+_CONVERSION_STEPS = 8
 _CONSTANTS = {
     **dict.fromkeys(("pi", "π"), math.pi),
     **dict.fromkeys(("tau", "τ"), math.tau),
@@ -88,7 +89,7 @@ class Evaluator:
         profile = self.state.profile
         is_register = node.kind in ("qubit", "bit")
         limit = profile.register_width if is_register else max(profile.integer_bits, 64)
-        width = node.width and self._size(node.width, limit)
+        width = self._size(node.width, limit) if node.width else None
         if node.dimensions is None:
             return Type(node.kind, width)
         dimensions = tuple(self._size(size, profile.register_width) for size in node.dimensions)
@@ -172,7 +173,7 @@ class Evaluator:
     def _store(self, target: Expression, new: Value, variable: Variable) -> None:
         span = target.span
         if not isinstance(target, syntax.Index):
-            self.state.charge(math.prod(variable.type.dimensions or ()), span)
+            self.state.charge(_CONVERSION_STEPS * math.prod(variable.type.dimensions or ()), span)
             stored = self.state.admit(values.convert(new, variable.type, span), span)
             self.state.write(variable.cells[0], stored)
             return

@@ -183,5 +183,7 @@ class ExpressionParser(Scanner):
             value = float(digits) if is_real else int(digits, base)
         except ValueError:
             raise error("qasm.bad-number", self.here) from None
+        if isinstance(value, int) and value.bit_length() > self.profile.integer_bits:
+            raise error("qasm.overflow", self.here, limit=self.profile.integer_bits)
         self.take()
         return value

@@ -10,8 +10,9 @@ from nm_core.conventions import is_whole_turns
 from nm_core.diagnostics import CompileError, diagnostic, error, phrase
 from nm_core.gates import Angles
 from nm_core.ir import Body, Wires
+from nm_core.reading import modifiers
 from nm_core.source import Span
-from nm_passes.parse.qasm import modifiers, standard, syntax
+from nm_passes.parse.qasm import standard, syntax
 from nm_passes.parse.qasm.evaluation import Evaluator
 from nm_passes.parse.qasm.scanner import LimitError, over_limit
 from nm_passes.parse.qasm.standard import Standard
@@ -19,6 +20,8 @@ from nm_passes.parse.qasm.state import Cell, Frame, Scope, State, Variable, rede
 from nm_passes.parse.qasm.values import Qubits, Type
 
 _PHASES = (standard.BUILT_IN[3]["gphase"], standard.PENNYLANE_PHASE)
+_UNRELATED_ANGLES = (0.731, 1.913, 2.417, 0.289)
+_LONGEST_COMPARED = 10_000
 
 
 class Instance(Struct, frozen=True):
@@ -35,7 +38,6 @@ class Defined(Struct, frozen=True):
     instances: dict[Angles, Instance]
     depth: int
     """The longest chain of definitions from this one down."""
-    stands_for: Standard | None = None
 
 
 class Gates:
@@ -75,11 +77,13 @@ class Gates:
         shape = len(node.qubits), len(node.angles)
         legacy = standard.LEGACY.get(name) if self._state.version == 2 else None
         alike = legacy if legacy and (legacy.qubits, legacy.angles) == shape else None
-        gate = Defined(*shape, node, {}, depth, alike)
-        if node.body is not None and not node.angles:
+        gate = Defined(*shape, node, {}, depth)
+        if node.body is not None and alike:
+            self._check_alike(gate, alike)
+        elif node.body is not None and not node.angles:
             # Built now, so that its mistakes show even if nothing calls it.
             self._instance(gate, (), None)
-        self._known[name] = alike if alike and node.body is None else gate
+        self._known[name] = alike or gate
         self._fixed[name] = node.name.span
 
     def apply_plain(self, node: syntax.Plain) -> bool:
@@ -146,18 +150,16 @@ class Gates:
                 body, shift = modifiers.inverted(body, span), -shift
             elif modifier.kind != "pow":
                 count, is_open = int(amount), modifier.kind == "negctrl"
-                body = modifiers.controlled(body, controls[-count:], is_open, span)
+                body = modifiers.controlled(body, controls[-count:], [not is_open] * count, span)
                 if not is_whole_turns(shift):
                     frame.controlled_shift = frame.controlled_shift or span
                 controls, size, shift = controls[:-count], size + 2 * count * is_open, 0.0
-            elif amount.is_integer():
-                size *= abs(int(amount))
-                self._state.grow(size, span)
-                frame.size -= size
-                body = modifiers.repeated(body, int(amount), span) if size else ()
-                shift *= amount
             else:
-                body, size = modifiers.rooted(body, amount, modifier.span), 3
+                size = size * abs(int(amount)) if amount.is_integer() else 3
+                raised = modifiers.powered(body if size else (), amount, span)
+                if raised is None:
+                    raise error("qasm.unsupported-root", modifier.span)
+                body, shift = raised, shift * amount
         self._emit(body, size, shift, span)
 
     def _emit(self, body: Body, size: int, shift: float, span: Span) -> None:
@@ -176,8 +178,6 @@ class Gates:
             body = tuple(gate.gates(angles, wires, span))
             return body, len(body), self._shifts[name](*angles) if name in self._shifts else 0.0
         instance = gate.instances.get(angles) or self._instance(gate, angles, span)
-        if gate.stands_for:
-            return self._bare(name, gate.stands_for, angles, wires, span)
         inner, frame = instance.frame, self._state.frame
         frame.controlled_shift = frame.controlled_shift or inner.controlled_shift
         if inner.shift:
@@ -190,6 +190,7 @@ class Gates:
             raise error("qasm.opaque", called_at, name=name)
         unique, frame = state.routine_name(name, called_at or node.span), Frame("gate", gate.qubits)
         with state.inside(Scope(state.globals, sealed=True), frame):
+            state.descend(called_at or node.span)
             for angle, value in zip(node.angles, angles, strict=True):
                 state.declare(angle, Variable(Type("float"), [Cell(value)], True, angle.span))
             for wire, qubit in enumerate(node.qubits):
@@ -204,10 +205,19 @@ class Gates:
         )
         origin = ir.Origin(name, "gate", span=node.name.span, called_at=called_at)
         routine = ir.Routine(unique, gate.qubits, tuple(frame.ops), registers, origin=origin)
-        if gate.stands_for:
-            _check_alike(routine, gate.stands_for, angles, node)
         gate.instances[angles] = Instance(routine, frame)
         return gate.instances[angles]
+
+    def _check_alike(self, own: Defined, gate: Standard) -> None:
+        """Qiskit's loader takes this body or, in its legacy mode, its own gate. They must agree."""
+        from nm_core.reading.matrices import missing_phase
+        from nm_core.semantics.dense import unitary
+
+        name, angles = own.node.name, _UNRELATED_ANGLES[: gate.angles]
+        body = self._instance(own, angles, None).routine
+        meant = unitary(gate.gates(angles, tuple(range(gate.qubits)), name.span), gate.qubits)
+        if body.budget.gates > _LONGEST_COMPARED or missing_phase(body.body, meant) is None:
+            raise error("qasm.two-meanings", name.span, name=name.name)
 
     def _find(self, name: syntax.Name) -> Standard | Defined:
         if gate := self._known.get(name.name):
@@ -220,7 +230,10 @@ class Gates:
 
     def _learn(self, operand: str, span: Span) -> bool:
         name, _, index = operand.strip().partition("[")
-        variable = self._state.find(name, span)
+        try:
+            variable = self._state.find(name, span)
+        except CompileError:
+            return False
         qubits = variable and variable.cells[0].value
         if not isinstance(qubits, Qubits):
             return False
@@ -281,19 +294,3 @@ def _calls(body: syntax.Statements) -> Iterator[syntax.Name]:
                 pass
             case _:
                 raise error("qasm.not-unitary", node.span)
-
-
-def _check_alike(
-    routine: ir.Routine, gate: Standard, angles: Angles, node: syntax.GateDefinition
-) -> None:
-    """Qiskit's loader takes either its own gate or this body, so they may differ only in phase."""
-    import numpy as np
-
-    from nm_core.semantics.dense import unitary
-
-    if routine.budget.gates < 10_000:
-        ours = unitary(gate.gates(angles, tuple(range(gate.qubits)), node.span), gate.qubits)
-        theirs = unitary(routine.body, gate.qubits)
-        if np.allclose(ours * (np.vdot(ours, theirs) / len(ours)), theirs, rtol=0, atol=1e-10):
-            return
-    raise error("qasm.two-meanings", node.name.span, name=node.name.name)

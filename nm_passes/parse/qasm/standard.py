@@ -1,4 +1,4 @@
-"""The gates that need no definition. Each is Qiskit's matrix of that name, global phase included."""
+"""The gates that need no definition. Each is Qiskit's of that name, global phase included."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -45,7 +45,7 @@ def _idle(_: Angles, wires: Wires, span: Span) -> list[Gate]:
 
 
 def _relative_toffoli(qubits: int, steps: str) -> Standard:
-    """Each step is a gate on the last qubit, or the number of the qubit that controls an X on it."""
+    """A step is a gate on the last qubit, or the place of the control of an X on it."""
 
     def build(_: Angles, wires: Wires, span: Span) -> list[Gate]:
         return [

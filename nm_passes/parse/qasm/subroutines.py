@@ -13,6 +13,8 @@ from nm_passes.parse.qasm.gates import Instance, called_here
 from nm_passes.parse.qasm.state import Cell, Frame, Scope, State, Variable, redefinition
 from nm_passes.parse.qasm.values import Bits, Qubits, Runtime, Sized, Type, Value
 
+_CALL_STEPS = 30
+
 
 class Exit(Struct, frozen=True):
     """How a block was left early."""
@@ -36,6 +38,7 @@ class Subroutines:
         self._resolve = resolve
         self._signatures: dict[str, tuple[list[Type], Type | None]] = {}
         self._instances: dict[object, tuple[Instance, Value | None]] = {}
+        self._results: dict[object, Value | None] = {}
         self._active: list[str] = []
 
     def define(self, node: syntax.Subroutine) -> None:
@@ -46,7 +49,7 @@ class Subroutines:
             if parameter.type.dimensions is not None and not parameter.qualifier:
                 raise error("qasm.array-parameter", parameter.span)
         types = [self._resolve(parameter.type) for parameter in node.parameters]
-        self._signatures[name] = types, node.returns and self._resolve(node.returns)
+        self._signatures[name] = types, self._resolve(node.returns) if node.returns else None
         self._state.subroutines[name] = node
 
     @property
@@ -67,15 +70,29 @@ class Subroutines:
             raise error("qasm.argument-count", span, name=name, wanted=len(types), found=len(given))
         arguments = [values.convert(v, to, at) for (v, at), to in zip(given, types, strict=True)]
         wires = tuple(wire for a in arguments if isinstance(a, Qubits) for wire in a.wires)
-        state.charge(10 + len(wires), span)
+        state.charge(_CALL_STEPS + len(wires) + sum(map(_size, arguments)), span)
         if len(set(wires)) != len(wires):
             raise error("qasm.overlap", span, name=name)
-        if not wires or values.runtime_parts(tuple(arguments)) or self._sees_qubits(name):
+        if values.runtime_parts(tuple(arguments)) or self._sees_qubits(name):
             return self._enter(node, arguments, None, span)
         key = name, repr([argument for argument in arguments if not isinstance(argument, Qubits)])
+        if not wires:
+            return self._computed(key, node, arguments, span)
         if key not in self._instances:
             self._instances[key] = self._build(node, arguments, span)
         return self._invoke(*self._instances[key], wires, span)
+
+    def _computed(
+        self, key: object, node: syntax.Subroutine, arguments: Sequence[Value], span: Span
+    ) -> Value | None:
+        """A function of known values alone is worked out once."""
+        if key in self._results:
+            return self._results[key]
+        size = self._state.frame.size
+        result = self._enter(node, arguments, None, span)
+        if self._state.frame.size == size and not values.runtime_parts(result):
+            self._results[key] = result
+        return result
 
     def _sees_qubits(self, name: str) -> bool:
         """Whether it may reach the program's qubits by name, itself or through another."""
@@ -153,6 +170,10 @@ def declare_value(
     """Declares a parameter, a loop variable or any other variable that starts with a value."""
     cells = [Cell(item) for item in value.items] if isinstance(value, Bits) else [Cell(value)]
     state.declare(name, Variable(kind, cells, constant or kind.kind == "qubit", name.span))
+
+
+def _size(value: Value) -> int:
+    return 8 + sum(map(_size, value)) if isinstance(value, tuple) else 8
 
 
 def _renamed(value: Value, bits: Sequence[int]) -> Value:

@@ -1,0 +1,5 @@
+// nm check
+OPENQASM 3.0;
+include "stdgates.inc";
+qubit[2] q;
+include "../gates.inc";

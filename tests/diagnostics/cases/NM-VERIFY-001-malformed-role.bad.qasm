@@ -1,0 +1,5 @@
+// nm verify --phase --inputs 0-1
+OPENQASM 3.0;
+include "stdgates.inc";
+qubit[2] q;
+cx q[0], q[1];

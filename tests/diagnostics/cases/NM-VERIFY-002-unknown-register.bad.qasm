@@ -1,0 +1,5 @@
+// nm verify --xor --inputs r[0] --outputs 1
+OPENQASM 3.0;
+include "stdgates.inc";
+qubit[2] q;
+cx q[0], q[1];
