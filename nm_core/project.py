@@ -25,6 +25,8 @@ class Project(msgspec.Struct, frozen=True):
     features: tuple[str, ...] = ()
     profile: str = "full"
     passes: PassEdits = PassEdits()
+    trusted_keys: tuple[str, ...] = ()
+    """The public keys whose signatures on packages count."""
 
 
 def find_project(path: Path) -> Project:
@@ -38,7 +40,8 @@ def find_project(path: Path) -> Project:
 
 
 def _read_project(top: "Table", root: Path) -> Project:
-    top.allow("experimental", "profile", "passes")
+    top.allow("experimental", "profile", "passes", "packages")
+    packages = top.table("packages").allow("trusted-keys")
     experimental = top.table("experimental").allow(*FEATURES, "profile")
     passes = top.table("passes").allow("add", "replace", "drop")
     # A `profile` line typed below the `[experimental]` header belongs to that table.
@@ -52,6 +55,7 @@ def _read_project(top: "Table", root: Path) -> Project:
         root=root,
         features=tuple(name for name in FEATURES if experimental.get(name, bool, False)),
         profile=profile,
+        trusted_keys=packages.get("trusted-keys", tuple[str, ...], ()),
         passes=PassEdits(
             add=passes.get("add", tuple[str, ...], ()),
             replace=passes.get("replace", dict[str, str], {}),

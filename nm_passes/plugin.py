@@ -42,6 +42,7 @@ def nm_precondition() -> list[Pass | Promise]:
         Pass(name="precondition", run=run, requires=("module", "proofs"), provides="promises"),
         Promise(name="affine", check="nm_passes.precondition.affine:check"),
         Promise(name="constant_or_balanced", check="nm_passes.precondition.balance:check"),
+        Promise(name="hidden_mask", check="nm_passes.precondition.hidden_mask:check"),
         Promise(name="grover_rounds", check="nm_passes.precondition.grover:check"),
     ]
 

@@ -4,12 +4,15 @@ from pathlib import PurePath
 
 from nm_core import Context, Parser, Source
 from nm_core.diagnostics import error
+from nm_core.ir import Module
 from nm_core.plugins.first_party import OFFERED_BY
 from nm_core.plugins.loading import blaming, load
 from nm_core.plugins.registry import Registry
 
 
 def parse(source: object, context: Context) -> object:
+    if isinstance(source, Module):
+        return source
     parser = _parser_for(source, context.registry)
     with blaming(parser):
         return load(parser.run)(source, context)

@@ -1,15 +1,14 @@
 """The `nm` command."""
 
+import os
 import sys
 
 COMMANDS = {
-    "check": "check",
-    "run": "run",
-    "verify": "verify",
-    "export": "export",
-    "transpile": "transpile",
+    file.removesuffix(".py").rstrip("_"): file.removesuffix(".py")
+    for file in sorted(os.listdir(os.path.join(os.path.dirname(__file__), "commands")))
+    if file.endswith(".py") and not file.startswith(("_", "."))
 }
-"""Each subcommand's module in `commands/`, which has a function of the same name."""
+"""Each subcommand's module. It has a function of its own name, or a dict `SUBCOMMANDS` of them."""
 
 
 def main() -> None:

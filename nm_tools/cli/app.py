@@ -37,8 +37,14 @@ def build_app(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_root)
     for name in names:
-        function = getattr(import_module(f"nm_tools.cli.commands.{COMMANDS[name]}"), COMMANDS[name])
-        app.command(name)(with_shared_flags(function))
+        module = import_module(f"nm_tools.cli.commands.{COMMANDS[name]}")
+        if hasattr(module, "SUBCOMMANDS"):
+            group = typer.Typer(help=module.__doc__, rich_markup_mode=None)
+            for subcommand, function in module.SUBCOMMANDS.items():
+                group.command(subcommand)(with_shared_flags(function))
+            app.add_typer(group, name=name)
+        else:
+            app.command(name)(with_shared_flags(getattr(module, COMMANDS[name])))
     return app
 
 

@@ -1,0 +1,129 @@
+"""`repeat` and `for`. A loop whose iterations are all alike is built once."""
+
+from collections.abc import Callable, Iterator
+
+from nm_core import CompileError, ir
+from nm_core.diagnostics import diagnostic
+from nm_passes.monomorphize.bindings import check_not_shadowing
+from nm_passes.monomorphize.evaluator import structural
+from nm_passes.monomorphize.flow import Exit, in_sequence
+from nm_passes.monomorphize.frame import Abandoned, Frame
+from nm_passes.parse.nm import syntax
+
+Loop = syntax.Repeat | syntax.For
+
+
+def build_loop(
+    frame: Frame, node: Loop, build_block: Callable[[Frame, syntax.Block], Exit | None]
+) -> Exit | None:
+    start, count = _extent(frame, node)
+    count = _capped(frame, node, count)
+    variable = ""
+    if isinstance(node, syntax.For):
+        check_not_shadowing(frame, node.variable)
+        variable = node.variable.text
+    varies = isinstance(node, syntax.For) and node.uses_variable
+    build = frame.build
+    before = frame.width, frame.bit_count, build.steps, build.errors
+
+    def iterations() -> Iterator[Exit | None]:
+        nonlocal varies
+        for value in range(start, start + count):
+            frame.names[variable] = value
+            yield build_block(frame, node.body)
+            if build.errors > before[3]:
+                return
+            if value == start:
+                # Each iteration that allocates or measures needs wires or bits of its own.
+                varies = varies or (frame.width, frame.bit_count) != before[:2]
+                if not varies:
+                    return
+                _refuse_early(frame, node, count - 1, build.steps - before[2])
+
+    mark = frame.open_scope()
+    frame.bind(variable, start, structural=True)
+    with frame.capturing() as ops:
+        returned = in_sequence(frame, iterations())
+    frame.close_scope(mark)
+    if varies or (returned and returned.is_certain):
+        frame.ops.append(ir.Loop(variable, start, count, tuple(ops), frame.span(node)))
+    else:
+        frame.ops.append(_repeat(frame, node, count, tuple(ops), returned))
+    return returned
+
+
+def _repeat(
+    frame: Frame, node: Loop, count: int, body: ir.Body, returned: Exit | None
+) -> ir.Operation:
+    span = frame.span(node)
+    repeat = ir.Repeat(count, body, span, "for" if isinstance(node, syntax.For) else "repeat")
+    frame.check_size(ir.budget_of([repeat]), node)
+    if returned is None:
+        return repeat
+    # The body measures nothing, so a shot that returns does so in the first iteration.
+    return ir.If(returned.when.expr, body, (repeat,), span)
+
+
+def _extent(frame: Frame, node: Loop) -> tuple[int, int]:
+    """The first value of the variable, and the number of iterations."""
+    if isinstance(node, syntax.Repeat):
+        count = structural(frame, node.count, "repeat")
+        if count < 0:
+            raise frame.error("comptime.negative", node.count, value=count)
+        return 0, count
+    start = structural(frame, node.range.low, "for-start")
+    stop = structural(frame, node.range.high, "for-end") + node.range.inclusive
+    if start < min(stop, 0):
+        raise frame.error("comptime.negative", node.range.low, value=start)
+    return start, max(stop - start, 0)
+
+
+def _cap(frame: Frame) -> int | None:
+    return frame.build.profile.loop_cap if frame.kind in ("fn", "circuit", "test") else None
+
+
+def _capped(frame: Frame, node: Loop, count: int) -> int:
+    cap = _cap(frame)
+    if cap is None or count <= cap:
+        return count
+    span = frame.span(node.count if isinstance(node, syntax.Repeat) else node.range)
+    frame.capped = frame.capped or span
+    frame.build.report(diagnostic("comptime.capped", span, value=count, cap=cap))
+    return cap
+
+
+def _refuse_early(frame: Frame, node: Loop, remaining: int, first_cost: int) -> None:
+    """If the first iteration bodes ill, counts the steps that the loop is sure to take."""
+    left = frame.build.profile.steps - frame.build.steps
+    has_inner_loop = any(isinstance(inner, Loop) for inner in node.body.statements)
+    if first_cost * remaining > left or (has_inner_loop and remaining > 1000):
+        steps = frame.build.steps
+        least = _least_steps(frame, node, left + first_cost, unrolls=True)
+        frame.build.steps = steps
+        if least > left + first_cost:
+            frame.spend(least, node)
+
+
+def _least_steps(frame: Frame, node: syntax.Statement, enough: int, unrolls: bool = False) -> int:
+    if isinstance(node, syntax.Call):
+        return 1
+    if not isinstance(node, Loop) or not (unrolls or getattr(node, "uses_variable", False)):
+        return 0
+    if any(isinstance(part, syntax.Return) for part in syntax.descendants(node)):
+        return 0
+    try:
+        start, count = _extent(frame, node)
+    except (CompileError, Abandoned):
+        return 0
+    count = min(count, _cap(frame) or count)
+    inner = [part for part in node.body.statements if isinstance(part, Loop)]
+    least = count * (1 + sum(isinstance(part, syntax.Call) for part in node.body.statements))
+    mark = frame.open_scope()
+    for value in range(start, start + count if inner else start):
+        if least > enough:
+            break
+        if isinstance(node, syntax.For):
+            frame.bind(node.variable.text, value, structural=True)
+        least += sum(_least_steps(frame, part, enough - least) for part in inner)
+    frame.close_scope(mark)
+    return least

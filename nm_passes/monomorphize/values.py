@@ -1,0 +1,100 @@
+"""What an expression can stand for while a routine is being built."""
+
+from enum import Enum
+
+from msgspec import Struct
+
+from nm_core import Span, ir
+
+
+class Type(Struct, frozen=True):
+    name: str
+    sizes: tuple[int, ...] = ()
+    inner: "Type | None" = None
+    """What a `Result` holds. That of a bare `err(…)` is open."""
+
+    def __str__(self) -> str:
+        if self.name == "Result":
+            return f"Result<{self.inner or '_'}, Error>"
+        sizes = ", ".join(map(str, self.sizes))
+        if not sizes:
+            return self.name
+        return f"Angle[{sizes}]" if self.name == "Angle" else f"{self.name}<{sizes}>"
+
+
+BIT, BOOL, INT, ANGLE = Type("Bit"), Type("Bool"), Type("Int"), Type("Angle")
+TEXT, NOTHING = Type("String"), Type("()")
+NUMERIC = (BIT, BOOL, INT)
+QUANTUM_TYPES = ("QReg", "CleanAncilla", "MinusAncilla")
+ORACLE_TYPES = {"xor_oracle": "XorOracle", "phase_oracle": "PhaseOracle"}
+
+
+class Qubits(Struct, frozen=True, gc=False):
+    """A view of consecutive wires."""
+
+    start: int
+    size: int
+    kind: str = "QReg"
+
+    @property
+    def wires(self) -> range:
+        return range(self.start, self.start + self.size)
+
+
+class Classical(Struct, frozen=True):
+    """A value that a run computes. The last three fields bound the cost of computing it."""
+
+    type: Type
+    expr: ir.Expr
+    nodes: int = 1
+    depth: int = 1
+    bits: int = 1
+
+
+class Special(Enum):
+    NOTHING = "what a call without a result gives"
+    POISON = "bound by a statement that failed, so that its uses report nothing more"
+
+
+class Instance(Struct, frozen=True, eq=False):
+    """A routine that has been built, and what its callers need to know of it."""
+
+    routine: ir.Routine
+    parameter_wires: int
+    """The wires beyond these, and the bits beyond `parameter_bits`, are its own allocations."""
+    parameter_bits: int
+    result: "Value"
+    effect: Span | None
+    """The first thing that keeps it from being unitary."""
+    capped: Span | None
+    """The first loop that the profile cut short."""
+
+
+class Oracle(Struct, frozen=True):
+    """An oracle argument, with the qubits that each call of it borrows."""
+
+    instance: Instance
+    type: Type
+    resources: tuple[Qubits, ...] = ()
+
+
+Value = bool | int | float | str | tuple[float, ...] | Qubits | Classical | Oracle | Special
+
+
+def type_of(value: Value) -> Type:
+    match value:
+        case Classical() | Oracle():
+            return value.type
+        case Qubits():
+            return Type(value.kind, (value.size,))
+        case bool():
+            return BOOL
+        case int():
+            return INT
+        case float():
+            return ANGLE
+        case str():
+            return TEXT
+        case tuple():
+            return Type("Angle", (len(value),))
+    return NOTHING

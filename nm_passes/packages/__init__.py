@@ -1,0 +1,1 @@
+"""Finding packages by exact version. Nothing here touches the network."""

@@ -1,0 +1,1 @@
+"""The N/M parser. It keeps comments and spans, and recovers from errors."""

@@ -1,0 +1,270 @@
+"""Parses expressions and types."""
+
+import json
+import re
+
+from nm_core import Span
+from nm_core.diagnostics import phrase, suggestion
+from nm_core.features import GENERIC_ORACLES, ORACLE_ADAPTERS
+from nm_passes.parse.nm import syntax
+from nm_passes.parse.nm.cursor import NOT_NAMES, Cursor, canonical
+from nm_passes.parse.nm.syntax import Constant, Expression, Name
+
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_LEVELS = (("||",), ("&&",), COMPARISONS, ("|",), ("^",), ("&",), ("<<", ">>"), ("+", "-"))
+_PRECEDENCE = {op: level for level, ops in enumerate((*_LEVELS, ("*", "/", "%"))) for op in ops}
+_IN_ANGLES = {op: level for op, level in _PRECEDENCE.items() if op[0] not in "<>=!"}
+_CONST_ARGUMENT_MARKS = frozenset({*_IN_ANGLES, "**", ","}) - {"&&", "||"}
+
+TYPE_SIZES = {"QReg": 1, "CleanAncilla": 1, "MinusAncilla": 1, "BitVec": 1, "Rows": 1}
+TYPE_SIZES |= {"XorOracle": 2, "PhaseOracle": 1}
+TYPE_SIZES |= dict.fromkeys(("Bit", "Bool", "Int", "Angle", "Float", "Result"), 0)
+_TYPE_FEATURES = dict.fromkeys(("CleanAncilla", "XorOracle", "PhaseOracle"), GENERIC_ORACLES)
+_TYPE_FEATURES["MinusAncilla"] = ORACLE_ADAPTERS
+
+_VERSION = re.compile(r"[0-9]+(\.[0-9]+){1,2}(?![\w.])")
+_LONGEST_DECIMAL = 4000
+
+
+class ExpressionParser(Cursor):
+    _depth = -1
+
+    def expression(self, operators: dict[str, int] = _PRECEDENCE) -> Expression:
+        depth = self._depth = self._depth + 1
+        try:
+            if depth > self.profile.depth:
+                self.check_depth(depth)
+            left = self._operand()
+            return self._binary(left, 0, operators) if self.texts[self.at] in operators else left
+        finally:
+            self._depth = depth - 1
+
+    def _binary(self, left: Expression, lowest: int, operators: dict[str, int]) -> Expression:
+        while (level := operators.get(self.text, -1)) >= lowest:
+            rest: list[tuple[str, Expression]] = []
+            while operators.get(operator := self.text) == level:
+                if rest and operator in COMPARISONS:
+                    raise self.mistake("syntax.chained-comparison", self.here())
+                self.at += 1
+                rest.append((operator, self._binary(self._operand(), level + 1, operators)))
+            left = syntax.Chain(left.start, self.end, left, tuple(rest))
+        return left
+
+    def _operand(self) -> Expression:
+        texts, at = self.texts, self.at
+        text, start = texts[at], self.starts[at]
+        node: Expression
+        if text.isidentifier() and text not in NOT_NAMES:
+            self.at = at + 1
+            node = Name(start, start + len(text), text if text.isascii() else canonical(text))
+            if texts[at + 1] in ("(", "<", "."):
+                node = self._after_name(node)
+        elif len(text) < 18 and text.isdigit() and text.isascii():
+            self.at = at + 1
+            node = Constant(start, start + len(text), int(text))
+        elif text in ("-", "+", "!", "~"):
+            self.at = at + 1
+            operand = self.expression({})
+            return syntax.Unary(start, operand.end, text, operand)
+        else:
+            node = self._primary()
+        if texts[self.at] == "[":
+            node = self._subscripts(node)
+        if texts[self.at] == "**":
+            self.at += 1
+            exponent = self.expression({})
+            return syntax.Chain(start, exponent.end, node, (("**", exponent),))
+        return node
+
+    def _primary(self) -> Expression:
+        text, start = self.text, self.start
+        if self.take("("):
+            inner = self.expression()
+            self.expect(")")
+            return syntax.Group(start, self.end, inner)
+        if self.take("["):
+            elements = self.listed(self.expression, "]")
+            self.expect("]")
+            return syntax.Array(start, self.end, elements)
+        if self.take("qreg"):
+            self.expect("[")
+            size = self.expression()
+            self.expect("]")
+            return syntax.Allocation(start, self.end, size)
+        value: int | float | str
+        if text in ("true", "false"):
+            value = text == "true"
+        elif text.startswith('"'):
+            value = self._string()
+        elif "0" <= text[:1] <= "9":
+            value = self._number()
+        else:
+            raise self.unexpected(phrase("syntax.an-expression"))
+        self.at += 1
+        return Constant(start, self.end, value)
+
+    def _string(self) -> str:
+        try:
+            value: str = json.loads(self.text, strict=False)
+            value.encode()
+        except ValueError:
+            raise self.mistake("syntax.string", self.here()) from None
+        return value
+
+    def _number(self) -> int | float:
+        text = self.text
+        try:
+            if text[:2].lower() in ("0x", "0b"):
+                return int(text, 0)
+            if not text.replace("_", "").isdigit():
+                return float(text)
+            if len(text) > _LONGEST_DECIMAL:
+                raise self.mistake("comptime.overflow", self.here(), bits=self.profile.integer_bits)
+            return int(text)
+        except ValueError:
+            raise self.mistake("syntax.number", self.here(), text=text[:40]) from None
+
+    def _subscripts(self, node: Expression) -> Expression:
+        texts, depth = self.texts, self._depth
+        while texts[self.at] == "[":
+            self.at += 1
+            index = self.expression()
+            if texts[self.at] == "]":
+                node = syntax.Index(node.start, self.starts[self.at] + 1, node, index)
+                self.at += 1
+            else:
+                if not self.text.startswith(".."):
+                    raise self.unexpected("`]`")
+                bounds = self.range(index, bare_is_inclusive=True)
+                self.expect("]")
+                node = syntax.Slice(node.start, self.end, node, bounds)
+            if texts[self.at] == "[":
+                self.check_depth(depth := depth + 1)
+        return node
+
+    def range(self, low: Expression, bare_is_inclusive: bool) -> syntax.Range:
+        operator = self.text
+        if not operator.startswith(".."):
+            raise self.unexpected("`..<`")
+        self.at += 1
+        high = self.expression()
+        inclusive = bare_is_inclusive if operator == ".." else operator == "..="
+        return syntax.Range(low.start, high.end, low, operator, high, inclusive)
+
+    def _after_name(self, name: Name) -> Expression:
+        callee = name if self.texts[self.at] == "(" else self.reference(name)
+        if self.texts[self.at] != "(":
+            return callee
+        self.at += 1
+        texts = self.texts
+        arguments: list[Expression] = []
+        labelled: list[syntax.Labelled] = []
+        while texts[self.at] != ")":
+            if texts[self.at + 1] == ":":
+                labelled.append(self._labelled())
+            elif labelled:
+                raise self.mistake("syntax.positional-after-label", self.here())
+            else:
+                arguments.append(self.expression())
+            if texts[self.at] != ",":
+                break
+            self.at += 1
+        self.expect(")")
+        end = self.starts[self.at - 1] + 1
+        return syntax.Call(name.start, end, callee, tuple(arguments), tuple(labelled))
+
+    def _labelled(self) -> syntax.Labelled:
+        label = self.name()
+        self.at += 1
+        feature = ORACLE_ADAPTERS if label.text == "using" else GENERIC_ORACLES
+        self.require(feature, f"`{label.text}:`", self.span(label))
+        value = self.expression()
+        return syntax.Labelled(label.start, value.end, label, value)
+
+    def reference(self, name: Name) -> Name | syntax.Reference:
+        """What a name that was just taken begins: itself, or a longer name of a routine."""
+        start, package, arguments = name.start, None, None
+        if name.text == "package" and self.text == ".":
+            self.at -= 1
+            package = self.import_path()
+            self.expect("::")
+            name = self.name()
+        if self.text == "<" and self._opens_const_arguments():
+            self.require(GENERIC_ORACLES, phrase("syntax.a-const-argument"), self.here())
+            arguments = self.in_angles()
+        if package is None and arguments is None:
+            return name
+        return syntax.Reference(start, self.end, name, arguments, package)
+
+    def _opens_const_arguments(self) -> bool:
+        """Whether a `<` is closed by a `>` in a way that no comparison could be."""
+        depth, at = 0, self.at + 1
+        while (text := self.texts[at]) not in (";", "{", "}", ""):
+            if text == ">" and not depth:
+                return self.texts[at + 1] in ("(", ")", ",", ";", "using")
+            is_word = text[0].isalnum() or text.isidentifier()
+            if not (depth or is_word or text == "(" or text in _CONST_ARGUMENT_MARKS):
+                break
+            depth += (text == "(") - (text == ")")
+            at += 1
+        return False
+
+    def in_angles(self) -> tuple[Expression, ...]:
+        self.expect("<")
+        arguments = self.listed(lambda: self.expression(_IN_ANGLES), ">")
+        self.close_angle()
+        return arguments
+
+    def import_path(self) -> syntax.ImportPath:
+        start, is_package = self.start, self.text == "package"
+        if not (self.take("package") or self.take("workspace")):
+            raise self.unexpected(phrase("syntax.an-import"))
+        self.expect(".")
+        parts = self.dotted_name()
+        version = None
+        if is_package:
+            written = self.take("@") and _VERSION.match(self.source.text, self.start)
+            if not written:
+                raise self.mistake("package.inexact", Span(self.source, start, self.end))
+            version = written[0]
+            while self.start < written.end():
+                self.at += 1
+        self.imports.append(syntax.ImportPath(start, self.end, parts, version))
+        return self.imports[-1]
+
+    def dotted_name(self) -> tuple[str, ...]:
+        """Words between dots. They name files and folders, so keywords are fine."""
+        parts = []
+        while not parts or self.take("."):
+            if not self.text.isidentifier():
+                raise self.unexpected(phrase("syntax.a-name"))
+            parts.append(canonical(self.text))
+            self.at += 1
+        return tuple(parts)
+
+    def type_name(self, inside_result: bool = False) -> syntax.TypeName:
+        name = self.name()
+        if name.text not in TYPE_SIZES or (inside_result and name.text == "Result"):
+            close = suggestion(name.text, TYPE_SIZES.keys() - {name.text})
+            raise self.mistake(
+                "name.unknown-type", self.span(name), name=name.text, suggestion=close
+            )
+        if name.text in _TYPE_FEATURES:
+            self.require(_TYPE_FEATURES[name.text], f"`{name.text}`", self.span(name))
+        sizes: tuple[Expression, ...] = ()
+        inner = None
+        if name.text == "Result":
+            self.expect("<")
+            inner = self.type_name(inside_result=True)
+            self.expect(",")
+            self.expect("Error")
+            self.close_angle()
+        elif name.text == "Angle" and self.take("["):
+            sizes = (self.expression(),)
+            self.expect("]")
+        elif count := TYPE_SIZES[name.text] + (name.text == "Angle" and self.text == "<"):
+            sizes = self.in_angles()
+            if len(sizes) != count:
+                span = Span(self.source, name.start, self.end)
+                raise self.mistake("syntax.type-sizes", span, name=name.text, count=count)
+        return syntax.TypeName(name.start, self.end, name.text, sizes, inner)

@@ -1,0 +1,98 @@
+"""Parses an entry file and all that it imports."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from nm_core import CompileError, Context, Source, Span
+from nm_core.diagnostics import error
+from nm_core.features import FEATURES
+from nm_core.files import read_source
+from nm_passes.packages.resolve import Package, find_package
+from nm_passes.parse.nm import syntax
+from nm_passes.parse.nm.declarations import parse_file
+from nm_passes.stack import deep_stack
+
+
+class Unit(Struct, frozen=True, eq=False):
+    """One namespace: a file of the workspace, or all the files of a package."""
+
+    name: str
+    files: tuple[syntax.File, ...]
+    imports: "Mapping[str, Unit]"
+    """By the import path as it prints."""
+    package: Package | None = None
+
+
+class Workspace(Struct, frozen=True):
+    units: tuple[Unit, ...]
+    """Each after those that it imports, so the entry file is last."""
+
+    @property
+    def entry(self) -> Unit:
+        return self.units[-1]
+
+
+def load_workspace(source: Source, context: Context) -> Workspace:
+    loader = _Loader(context)
+    with deep_stack():
+        loader.load(source.path.resolve() if source.path else source.name, "", (source,), None)
+    return Workspace(tuple(loader.units.values()))
+
+
+class _Loader:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._options = context.options
+        self.units: dict[Path | str, Unit] = {}
+        self._open: dict[Path | str, str] = {}
+
+    def load(
+        self, key: Path | str, name: str, sources: tuple[Source, ...], package: Package | None
+    ) -> Unit:
+        # The standard library is written with every feature; what a program uses of it is gated.
+        features = frozenset(FEATURES) if package and package.standard else self._options.features
+        profile, report = self._options.profile, self._context.report
+        files = tuple(parse_file(source, features, profile, report) for source in sources)
+        self._open[key] = name or sources[0].name
+        imports = {}
+        for file in files:
+            for path in file.imports:
+                try:
+                    imports[str(path)] = self._import(path, file.source, package)
+                except CompileError as refusal:
+                    report(*refusal.diagnostics)
+        del self._open[key]
+        declared = [d.name for d in files[0].declarations if isinstance(d, syntax.ModuleName)]
+        name = declared[0] if declared and not package else name
+        self.units[key] = Unit(name, files, imports, package)
+        return self.units[key]
+
+    def _import(self, path: syntax.ImportPath, source: Source, importer: Package | None) -> Unit:
+        span, name = Span(source, path.start, path.end), ".".join(path.parts)
+        root = self._options.project.root
+        if path.version:
+            key: Path | str = str(path)
+        elif importer:
+            raise error("package.workspace-in-package", span)
+        elif root is None:
+            raise error("package.no-workspace", span)
+        else:
+            file = root.joinpath(*path.parts).with_suffix(".nm")
+            key = file.resolve()
+        if key in self.units:
+            return self.units[key]
+        if key in self._open:
+            chain = list(self._open.values())[list(self._open).index(key) :]
+            raise error("package.cycle", span, cycle=" -> ".join([*chain, chain[0]]))
+        if len(self._open) > self._options.profile.depth:
+            raise error("limit.nesting", span, limit=self._options.profile.depth)
+        if path.version:
+            package = find_package(name, path.version, span, self._options)
+            return self.load(key, name, package.sources, package)
+        if not file.exists():
+            raise error("package.no-file", span, path=file)
+        return self.load(
+            key, name, (read_source(file, self._options.profile.source_bytes, span),), None
+        )
