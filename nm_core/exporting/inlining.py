@@ -29,7 +29,9 @@ def check_size(routine: Routine) -> None:
     """Refuses a routine that is too large to write out operation by operation."""
     if routine.budget.operations > MOST_OPERATIONS:
         raise error(
-            "export.too-large", routine.origin and routine.origin.span, limit=MOST_OPERATIONS
+            "export.too-large",
+            routine.origin.span if routine.origin else None,
+            limit=MOST_OPERATIONS,
         )
 
 

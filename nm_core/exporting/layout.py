@@ -16,7 +16,13 @@ class BitRegister(Struct, frozen=True):
 def qubit_registers(
     declared: Iterable[Register], width: int, namer: Namer, unnamed: str = "q"
 ) -> list[Register]:
-    """Registers over every wire once, in order."""
+    """Registers over every wire once, in order, with legal and distinct names."""
+    parts = covering(declared, width, unnamed)
+    return [Register(namer.claim(part.name), part.start, part.size) for part in parts]
+
+
+def covering(declared: Iterable[Register], width: int, unnamed: str = "q") -> list[Register]:
+    """The declared registers, less any that overlap, and one more for each gap."""
     parts: list[Register] = []
     covered = 0
     for register in sorted(declared, key=lambda register: register.start):
@@ -24,7 +30,7 @@ def qubit_registers(
             parts += Register(unnamed, covered, register.start - covered), register
             covered = register.start + register.size
     parts.append(Register(unnamed, covered, width - covered))
-    return [Register(namer.claim(part.name), part.start, part.size) for part in parts if part.size]
+    return [part for part in parts if part.size]
 
 
 def plain_bits(expr: Expr | None) -> tuple[int, ...]:
@@ -42,24 +48,19 @@ def result_bits(entry: Entry) -> tuple[int, ...]:
 def bit_registers(entry: Entry, namer: Namer) -> list[BitRegister]:
     """Registers over every bit once. Where `main` returns plain bits, the last holds just them.
 
-    A program that returns all its bits in order keeps its registers as they are.
+    A program that names all its bits and returns them in order keeps its registers.
     """
     count = entry.routine.bit_count
     declared = qubit_registers(entry.bit_registers, count, Namer(), "c")
     groups = [(register.name, tuple(register.indices)) for register in declared]
     returned = result_bits(entry)
-    if returned and (returned != (*range(count),) or not _has_own_registers(entry)):
+    all_named = sum(register.size for register in entry.bit_registers) == count
+    if returned and not (all_named and returned == (*range(count),)):
         name = next((name for name, bits in groups if bits == returned and name != "c"), "result")
         moved = set(returned)
         groups = [(name, tuple(bit for bit in bits if bit not in moved)) for name, bits in groups]
         groups.append((name, returned))
     return [BitRegister(namer.claim(name), bits) for name, bits in groups if bits]
-
-
-def _has_own_registers(entry: Entry) -> bool:
-    """Whether the bits were declared as registers, as in OpenQASM, and not named by `let`."""
-    origin = entry.routine.origin
-    return bool(entry.bit_registers) and not (origin and origin.kind == "fn")
 
 
 def element_names(registers: Sequence[Register]) -> list[str]:

@@ -102,7 +102,8 @@ def _modifiers(operations: list[Operation]) -> Iterator[str]:
         if isinstance(op, Within):
             yield f"within ... apply{_at(op.span)}"
         elif _modifier(op) and id(op) not in chained:
-            words, inner = [], op
+            words: list[str] = []
+            inner: Operation = op
             while word := _modifier(inner):
                 words.append(word)
                 if len(body := blocks(inner)[0]) != 1:

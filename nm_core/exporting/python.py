@@ -224,7 +224,7 @@ class ModuleWriter(ABC):
         if not (decision.holds and decision.fails):
             return self._block(arms[0][1], depth) if arms else []
         else_name = f"_else{depth or ''}" if len(arms) == 2 else ""
-        lines = []
+        lines: list[str] = []
         for opening, (cases, body) in zip((self.branch, self.otherwise), arms, strict=False):
             lines += opening(*patterns(cases), else_name), *self._nested(body, depth)
         return lines

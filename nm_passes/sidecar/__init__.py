@@ -1,0 +1,19 @@
+"""The sidecar of an OpenQASM 3 export, and the way back from OpenQASM to N/M source."""
+
+from nm_passes.sidecar.importing import Imported, import_qasm, reprint
+from nm_passes.sidecar.reader import migrate_sidecar, read_sidecar
+from nm_passes.sidecar.schema import FirstSidecar, Sidecar, json_schema
+from nm_passes.sidecar.writer import sidecar_text, write_sidecar
+
+__all__ = [
+    "FirstSidecar",
+    "Imported",
+    "Sidecar",
+    "import_qasm",
+    "json_schema",
+    "migrate_sidecar",
+    "read_sidecar",
+    "reprint",
+    "sidecar_text",
+    "write_sidecar",
+]

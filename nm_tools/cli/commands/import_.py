@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from nm_core.options import Settings
+from nm_tools.cli.output import check_outputs, deliver
+from nm_tools.cli.report import Report
+
+
+def import_(
+    settings: Settings,
+    file: Annotated[Path, typer.Argument(help="An OpenQASM 2 or 3 file.")],
+    sidecar: Annotated[
+        Path | None, typer.Option(help="Its sidecar, to restore constants, loops and the result.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The file to write. Default: stdout.")
+    ] = None,
+    flat: Annotated[
+        bool, typer.Option("--flat", help="Leave the sidecar's loops unrolled.")
+    ] = False,
+) -> Report:
+    """Turn OpenQASM into N/M source that runs to the same counts.
+
+    Example: nm import main.qasm --sidecar main.nm.json -o restored.nm
+    """
+    from nm_passes.sidecar import import_qasm
+
+    check_outputs([output], filter(None, (file, sidecar)))
+    imported = import_qasm(file, sidecar, flat, **settings)
+    return deliver(imported.text, output, imported.options.to_json())
