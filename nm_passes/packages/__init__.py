@@ -1,1 +1,1 @@
-"""Finding packages by exact version. Nothing here touches the network."""
+"""Finding, locking and signing packages by exact version. Nothing here touches the network."""

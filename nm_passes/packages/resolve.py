@@ -1,17 +1,27 @@
-"""From a package's name and version to its sources."""
+"""From a package's name and version to its sources, checked before anyone parses them."""
 
 from collections.abc import Mapping
+from functools import cached_property
+from os.path import isdir, lexists
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from nm_core import Source, Span
 from nm_core.diagnostics import error, suggestion
 from nm_core.options import Options
+from nm_core.profiles import FULL
+from nm_core.project import Table
+from nm_passes.packages.lock import LOCK, read_lock
+from nm_passes.packages.package import Facades, Package, is_identity, read_package
+from nm_passes.packages.reading import Overlay, Reader, confined
+
+__all__ = ["DRIFT", "PINS", "STANDARD_LIBRARY", "Package", "Resolver", "find_package"]
 
 STANDARD_LIBRARY = Path(__file__).parent.parent / "stdlib"
-
-Facades = Mapping[str, Mapping[int, str]]
+PINS = STANDARD_LIBRARY / "pins.json"
+DRIFT = "NM-PACKAGE-006"
+"""The code for contents that differ from those locked, pinned or signed under their identity."""
 
 _FACADES: Mapping[str, Facades] = {
     "algorithms.grover_primitives@0.2": {
@@ -21,26 +31,84 @@ _FACADES: Mapping[str, Facades] = {
 }
 
 
-class Package(Struct, frozen=True):
-    name: str
-    version: str
-    sources: tuple[Source, ...]
-    standard: bool = False
-    facades: Facades = {}
-    """Generic names that stand, for each listed const argument, for a concrete export."""
+def find_package(name: str, version: str, span: Span | None, options: Options) -> Package:
+    """A package of the standard library or the project, as its lock and trusted keys allow."""
+    return Resolver(options).find(name, version, span)
+
+
+class Resolver:
+    """Finds the packages of one compilation, reading the lock once."""
+
+    def __init__(self, options: Options, overlay: Overlay | None = None) -> None:
+        self.project = options.project
+        self.reader = Reader(options.profile.source_bytes, overlay)
+
+    def find(self, name: str, version: str, span: Span | None = None) -> Package:
+        package = self.read(name, version, span)
+        self.check_lock(package, span)
+        return package
+
+    def read(self, name: str, version: str, span: Span | None = None) -> Package:
+        """Like `find`, with no regard to `nm.lock`."""
+        identity = f"{name}@{version}"
+        if not is_identity(name, version):
+            raise error("package.bad-identity", span, name=identity[:100])
+        if isdir(STANDARD_LIBRARY / name / version):
+            return read_standard(name, version, span)
+        if self.shelf and isdir(self.shelf / name / version):
+            return _read_from(self.shelf, name, version, self.reader, span)
+        known = identities_in(STANDARD_LIBRARY) + (identities_in(self.shelf) if self.shelf else [])
+        others = [other for other in known if other.startswith(f"{name}@")]
+        close, place = suggestion(identity, others or known), f"packages/{name}/{version}/"
+        raise error("package.unknown", span, name=identity, suggestion=close, place=place)
+
+    def check_lock(self, package: Package, span: Span | None = None) -> None:
+        if self.locked is None:
+            return
+        name, expected = package.identity, self.locked.get(package.identity)
+        # A standard package that the lock does not list is still held to its pin.
+        if expected is None and not package.standard:
+            raise error("package.not-locked", span, name=name)
+        if expected not in (None, package.integrity):
+            raise error("package.drift", span, name=name, locked=expected, found=package.integrity)
 
     @property
-    def identity(self) -> str:
-        return f"{self.name}@{self.version}"
+    def shelf(self) -> Path | None:
+        """The folder of the project's own packages."""
+        return self.project.root / "packages" if self.project.root else None
+
+    @cached_property
+    def locked(self) -> Mapping[str, str] | None:
+        root = self.project.root
+        return read_lock(confined(root / LOCK, root)) if root and lexists(root / LOCK) else None
 
 
-def find_package(name: str, version: str, span: Span | None, options: Options) -> Package:
-    identity, folder = f"{name}@{version}", STANDARD_LIBRARY / name / version
-    known = [f"{path.parent.name}@{path.name}" for path in STANDARD_LIBRARY.glob("*/*")]
-    if identity not in known:
-        raise error("package.unknown", span, name=identity, suggestion=suggestion(identity, known))
+def identities_in(shelf: Path) -> list[str]:
+    """The `name@version` of each folder there that an import could name."""
+    found = ((path.parent.name, path.name) for path in shelf.glob("*/*") if isdir(path))
+    return sorted(f"{name}@{version}" for name, version in found if is_identity(name, version))
+
+
+def read_standard(name: str, version: str, span: Span | None = None) -> Package:
+    """A standard package, not yet compared with its pin."""
+    # An installer may link each file to a cache of its own.
+    reader = Reader(FULL.source_bytes, follows_links=True)
+    package = _read_from(STANDARD_LIBRARY, name, version, reader, span)
     sources = tuple(
-        Source(path.read_text(encoding="utf-8"), f"{identity}/{path.name}", path)
-        for path in sorted(folder.glob("*.nm"))
+        Source(source.text, f"{package.identity}/{Path(source.name).name}", source.path)
+        for source in package.sources
     )
-    return Package(name, version, sources, standard=True, facades=_FACADES.get(identity, {}))
+    facades = _FACADES.get(package.identity, {})
+    return replace(package, sources=sources, standard=True, facades=facades)
+
+
+def _read_from(shelf: Path, name: str, version: str, reader: Reader, span: Span | None) -> Package:
+    package = read_package(confined(shelf / name / version, shelf, span), reader, span)
+    for key, found, expected in (
+        ("name", package.name, name),
+        ("version", package.version, version),
+    ):
+        if found != expected:
+            place = Table({}, package.manifest).locate(key)
+            raise error("package.misplaced", place, key=key, found=found, expected=expected)
+    return package

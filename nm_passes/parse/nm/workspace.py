@@ -8,8 +8,9 @@ from msgspec import Struct
 from nm_core import CompileError, Context, Source, Span
 from nm_core.diagnostics import error
 from nm_core.features import FEATURES
-from nm_core.files import read_source
-from nm_passes.packages.resolve import Package, find_package
+from nm_passes.packages.package import Package
+from nm_passes.packages.reading import OverlaidSource, Overlay, confined, real
+from nm_passes.packages.resolve import Resolver
 from nm_passes.parse.nm import syntax
 from nm_passes.parse.nm.declarations import parse_file
 from nm_passes.stack import deep_stack
@@ -33,16 +34,21 @@ class Workspace(Struct, frozen=True):
     def entry(self) -> Unit:
         return self.units[-1]
 
+    @property
+    def packages(self) -> tuple[Package, ...]:
+        return tuple(unit.package for unit in self.units if unit.package)
+
 
 def load_workspace(source: Source, context: Context) -> Workspace:
-    loader = _Loader(context)
+    loader = _Loader(context, source.overlay if isinstance(source, OverlaidSource) else {})
     with deep_stack():
-        loader.load(source.path.resolve() if source.path else source.name, "", (source,), None)
+        loader.load(real(source.path) if source.path else source.name, "", (source,), None)
     return Workspace(tuple(loader.units.values()))
 
 
 class _Loader:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, overlay: Overlay) -> None:
+        self._resolver = Resolver(context.options, overlay)
         self._context = context
         self._options = context.options
         self.units: dict[Path | str, Unit] = {}
@@ -79,8 +85,8 @@ class _Loader:
         elif root is None:
             raise error("package.no-workspace", span)
         else:
-            file = root.joinpath(*path.parts).with_suffix(".nm")
-            key = file.resolve()
+            file = confined(root.joinpath(*path.parts).with_suffix(".nm"), root, span)
+            key = real(file)
         if key in self.units:
             return self.units[key]
         if key in self._open:
@@ -89,10 +95,8 @@ class _Loader:
         if len(self._open) > self._options.profile.depth:
             raise error("limit.nesting", span, limit=self._options.profile.depth)
         if path.version:
-            package = find_package(name, path.version, span, self._options)
+            package = self._resolver.find(name, path.version, span)
             return self.load(key, name, package.sources, package)
-        if not file.exists():
+        if not self._resolver.reader.exists(file):
             raise error("package.no-file", span, path=file)
-        return self.load(
-            key, name, (read_source(file, self._options.profile.source_bytes, span),), None
-        )
+        return self.load(key, name, (self._resolver.reader.read(file, span),), None)
