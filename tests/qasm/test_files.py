@@ -56,3 +56,8 @@ def test_a_missing_include_is_located(main):
 def test_a_file_as_it_is_really_saved(main, saved):
     main.write_bytes(saved(TWO + FLIP + REST).encode())
     assert counts(main) == {"1": 64}
+
+
+def test_an_empty_file_is_not_a_program(main):
+    main.write_text("// nothing\n")
+    assert refusal(main).code == "NM-QASM-001"

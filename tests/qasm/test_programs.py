@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+import nm_core as nm
 from nm_core import ir
 from tests.support.reading import THREE, TWO, counts, read
 
@@ -102,3 +103,21 @@ def test_a_subroutine_is_one_routine_for_each_set_of_known_arguments():
     calls = read(THREE + text).body
     assert [type(call) for call in calls] == [ir.Call] * 3
     assert [call.routine.name for call in calls] == ["f", "f", "f#2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "warns"),
+    [
+        ("rz(1 / 2 * pi) q;", True),
+        ("float a = 1 / 2;", True),
+        ("rz(4 / 2) q; int n = 1 / 2;", False),
+    ],
+)
+def test_a_lost_remainder_is_pointed_out_where_a_real_is_wanted(text, warns):
+    found = nm.compile(f"{THREE}qubit q; {text}").diagnostics
+    assert [d.code for d in found] == ["NM-QASM-014"] * warns
+
+
+def test_an_assigned_register_is_not_passed_off_as_measured_bits():
+    main = nm.compile(f'{THREE}qubit q; bit[2] set = "01"; bit seen = measure q;').main
+    assert [register.name for register in main.bit_registers] == ["seen"]

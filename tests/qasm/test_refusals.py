@@ -30,7 +30,7 @@ REFUSED = {
     "float a = 0; if (c[0]) a = 1;": ("002", "if (c[0])"),
     "int n; if (c[0]) { c[0] = measure q[1]; n = 1; }": ("002", "if (c[0])"),
     "if (c[0] && measure q[1]) x q;": ("002", "measure q[1]"),
-    "pow(0.5) @ rz(3 * pi) q;": ("002", "pow(0.5)"),
+    "pow(0.5) @ rz(3 * pi) q;": ("002", "pow(0.5) @ rz(3 * pi) q;"),
     "x $0;": ("002", "$0"),
     "opaque g a; g q;": ("002", "g q;"),
     "hh q;": ("003", "hh"),

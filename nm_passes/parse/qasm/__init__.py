@@ -2,7 +2,8 @@
 
 import re
 
-from nm_core import Context, Source
+from nm_core import Context, Source, Span
+from nm_core.diagnostics import error
 from nm_core.ir import Module
 from nm_passes.parse.qasm.program import ProgramReader
 from nm_passes.parse.qasm.scanner import TRIVIA
@@ -13,6 +14,8 @@ _SECOND_VERSION = re.compile(rf"""{TRIVIA}(?:OPENQASM{TRIVIA}2|include{TRIVIA}["
 
 
 def parse_qasm(source: Source, context: Context) -> Module:
+    if re.fullmatch(TRIVIA, source.text):
+        raise error("qasm.empty", Span(source, 0, 0))
     version = 2 if _SECOND_VERSION.match(source.text) else 3
     with deep_stack():
         return ProgramReader(source, version, context).module()

@@ -34,6 +34,8 @@ class Control:
         """How often the enclosing loops will come back here, as far as that is certain."""
 
     def block(self, body: syntax.Statements, span: Span) -> Exit | None:
+        if not body:
+            return None
         state = self._state
         rounds, self._rounds = self._rounds, 1
         try:

@@ -9,7 +9,7 @@ from nm_passes.parse.qasm import syntax, values
 from nm_passes.parse.qasm.evaluation import Evaluator
 from nm_passes.parse.qasm.expressions import ExpressionParser
 from nm_passes.parse.qasm.scanner import over_limit
-from nm_passes.parse.qasm.state import MOST_WIRES, Cell, State, Variable
+from nm_passes.parse.qasm.state import MOST_WIRES, Cell, State, Variable, bits_in
 from nm_passes.parse.qasm.subroutines import declare_value
 from nm_passes.parse.qasm.values import Qubits, Runtime, Type, Value
 
@@ -24,8 +24,7 @@ class Declarations:
         self._evaluator = evaluator
         self.width = 0
         self.registers: list[ir.Register] = []
-        self.bit_registers: list[ir.Register] = []
-        self.bits: list[Cell] = []
+        self._bit_registers: dict[ir.Register, list[Cell]] = {}
         self.inputs: dict[str, tuple[float, ...]] = {}
         self._is_physical = False
 
@@ -81,6 +80,19 @@ class Declarations:
         )
         return qubit
 
+    def outcome(self) -> tuple[ir.Expr | None, tuple[ir.Register, ...]]:
+        """The program's bits as they end, and the registers that the IR's bits still hold.
+
+        The IR has no assignment, so a register that was assigned lives only in the result.
+        """
+        ends = {
+            register: tuple(map(values.expr_of, bits_in(cells).items))
+            for register, cells in self._bit_registers.items()
+        }
+        bits = tuple(bit for end in ends.values() for bit in end)
+        held = tuple(r for r, end in ends.items() if end == ir.bit_string(r.indices).operands)
+        return ir.Apply("bits", bits) if bits else None, held
+
     def _widen(self, width: int, span: Span) -> None:
         if width > MOST_WIRES:
             raise over_limit("qasm.too-wide", span, limit=MOST_WIRES)
@@ -106,8 +118,7 @@ class Declarations:
             self._evaluator.fill(cells, node.value, node.span)
         state.declare(node.name, Variable(kind, cells, False, node.name.span))
         if state.scope is state.globals:
-            self.bit_registers.append(ir.Register(node.name.name, slots.start, len(slots)))
-            self.bits += cells
+            self._bit_registers[ir.Register(node.name.name, slots.start, len(slots))] = cells
 
     def _input(self, node: syntax.Declaration, kind: Type) -> Value:
         state, name = self._state, node.name.name
@@ -123,10 +134,7 @@ class Declarations:
             expression = parser.expression()
             if parser.kind != "end":
                 raise parser.unexpected(phrase("qasm.the-end"))
-            is_real = kind.kind in ("float", "angle") and kind.dimensions is None
-            value = (
-                self._evaluator.real(expression) if is_real else self._evaluator.value(expression)
-            )
+            value = self._evaluator.converted(expression, kind)
         else:
             value = given if isinstance(given, int | float) else tuple(given)
         parts = value if isinstance(value, tuple) else (value,)

@@ -66,18 +66,14 @@ class Evaluator:
 
     def converted(self, node: Expression, to: Type) -> Value:
         self.state.charge((to.width or 1) if to.kind == "bit" else 1, node.span)
-        return values.convert(self.value(node), to, node.span)
+        is_real = to.kind in ("float", "angle")
+        return values.convert((self._as_real if is_real else self.value)(node), to, node.span)
 
     def integer(self, node: Expression) -> int:
         return values.known_integer(self.value(node), node.span)
 
     def real(self, node: Expression) -> float:
-        """An angle or a power, where a division of integers is seldom what was meant."""
-        self._truncated = None
-        value = values.known_real(self.value(node), node.span)
-        if division := self._truncated:
-            self.state.context.report(diagnostic("qasm.integer-division", division.span))
-        return value
+        return values.known_real(self._as_real(node), node.span)
 
     def qubits(self, node: Expression) -> Qubits:
         value = self.value(node)
@@ -169,6 +165,14 @@ class Evaluator:
         assert isinstance(bits, Bits)
         for cell, item in zip(cells, bits.items, strict=True):
             self.state.write(cell, item)
+
+    def _as_real(self, node: Expression) -> Value:
+        """A value that is wanted as a real, where a division of integers is seldom meant."""
+        self._truncated = None
+        value = self.value(node)
+        if division := self._truncated:
+            self.state.context.report(diagnostic("qasm.integer-division", division.span))
+        return value
 
     def _store(self, target: Expression, new: Value, variable: Variable) -> None:
         span = target.span

@@ -17,7 +17,7 @@ from nm_passes.parse.qasm.evaluation import Evaluator
 from nm_passes.parse.qasm.scanner import LimitError, over_limit
 from nm_passes.parse.qasm.standard import Standard
 from nm_passes.parse.qasm.state import Cell, Frame, Scope, State, Variable, redefinition
-from nm_passes.parse.qasm.values import Qubits, Type
+from nm_passes.parse.qasm.values import Qubits, Type, known_real
 
 _PHASES = (standard.BUILT_IN[3]["gphase"], standard.PENNYLANE_PHASE)
 _UNRELATED_ANGLES = (0.731, 1.913, 2.417, 0.289)
@@ -55,6 +55,9 @@ class Gates:
         self._known: dict[str, Standard | Defined] = dict(standard.BUILT_IN[state.version])
         if state.version == 2:
             self._known |= {**standard.EXTRAS, "gphase": standard.PENNYLANE_PHASE}
+
+    def has(self, name: str) -> bool:
+        return name in self._known
 
     def include(self, library: str, span: Span) -> None:
         for name, gate in standard.LIBRARIES[library].items():
@@ -98,18 +101,22 @@ class Gates:
                 return False
             wires = tuple([known[operand] for operand in operands])
         count = len(wires)
-        if gate is None or gate.qubits != count or gate.angles != len(angles):
+        controls = _controls(node.modifiers) if node.modifiers else 0
+        if gate is None or gate.qubits + controls != count or gate.angles != len(angles):
             return False
         if count > 1 and len(set(wires)) != count:
             return False
-        frame = state.frame
-        if type(gate) is Standard and gate.base and node.name not in self._shifts:
+        if (
+            type(gate) is Standard
+            and gate.base
+            and not (node.modifiers or node.name in self._shifts)
+        ):
             cut = gate.controls
-            frame.ops.append(ir.Gate(gate.base, wires[cut:], wires[:cut], angles, node.span))
+            state.frame.ops.append(ir.Gate(gate.base, wires[cut:], wires[:cut], angles, node.span))
             state.grow(1, node.span)
         else:
-            body, size, shift = self._bare(node.name, gate, angles, wires, node.span)
-            self._emit(body, size, shift, node.span)
+            body, size, shift = self._bare(node.name, gate, angles, wires[controls:], node.span)
+            self._modify(body, size, shift, node.modifiers, wires[:controls], node.span)
         return True
 
     def apply(self, node: syntax.GateCall) -> None:
@@ -120,8 +127,8 @@ class Gates:
                 "qasm.angle-count", span, name=name, wanted=gate.angles, found=len(node.angles)
             )
         angles = tuple([evaluator.real(angle) for angle in node.angles])
-        amounts = [(modifier, self._amount(modifier)) for modifier in node.modifiers]
-        controls = sum(int(amount) for modifier, amount in amounts if "ctrl" in modifier.kind)
+        amounts = [(modifier.kind, self._amount(modifier)) for modifier in node.modifiers]
+        controls = _controls(amounts)
         operands = [evaluator.qubits(operand) for operand in node.operands]
         if gate in _PHASES:
             # A global phase may name the qubits of its scope, which changes nothing.
@@ -140,30 +147,26 @@ class Gates:
         body: Body,
         size: int,
         shift: float,
-        amounts: Sequence[tuple[syntax.Modifier, float]],
+        amounts: Sequence[tuple[str, float]],
         controls: Wires,
         span: Span,
     ) -> None:
         frame = self._state.frame
-        for modifier, amount in reversed(amounts):
-            if modifier.kind == "inv":
+        for kind, amount in reversed(amounts):
+            if kind == "inv":
                 body, shift = modifiers.inverted(body, span), -shift
-            elif modifier.kind != "pow":
-                count, is_open = int(amount), modifier.kind == "negctrl"
+            elif kind != "pow":
+                count, is_open = int(amount), kind == "negctrl"
                 body = modifiers.controlled(body, controls[-count:], [not is_open] * count, span)
-                if not is_whole_turns(shift):
+                if shift and not is_whole_turns(shift):
                     frame.controlled_shift = frame.controlled_shift or span
                 controls, size, shift = controls[:-count], size + 2 * count * is_open, 0.0
             else:
                 size = size * abs(int(amount)) if amount.is_integer() else 3
                 raised = modifiers.powered(body if size else (), amount, span)
                 if raised is None:
-                    raise error("qasm.unsupported-root", modifier.span)
+                    raise error("qasm.unsupported-root", span)
                 body, shift = raised, shift * amount
-        self._emit(body, size, shift, span)
-
-    def _emit(self, body: Body, size: int, shift: float, span: Span) -> None:
-        frame = self._state.frame
         self._state.grow(size, span)
         frame.ops += body
         if shift:
@@ -246,8 +249,10 @@ class Gates:
     def _amount(self, modifier: syntax.Modifier) -> float:
         if modifier.argument is None:
             return 1.0
-        amount = self._evaluator.real(modifier.argument)
-        if modifier.kind != "pow" and (amount < 1 or not amount.is_integer()):
+        if modifier.kind == "pow":
+            return self._evaluator.real(modifier.argument)
+        amount = known_real(self._evaluator.value(modifier.argument), modifier.argument.span)
+        if amount < 1 or not amount.is_integer():
             raise error("qasm.not-positive", modifier.argument.span, value=f"{amount:g}")
         return amount
 
@@ -265,6 +270,10 @@ class Gates:
             yield wires
 
 
+def _controls(amounts: Sequence[tuple[str, float]]) -> int:
+    return sum([int(amount) for kind, amount in amounts if "ctrl" in kind])
+
+
 def called_here(refusal: CompileError, name: str, span: Span | None) -> CompileError:
     """A mistake inside a definition, with the innermost few calls that led to it."""
     if isinstance(refusal, LimitError):
@@ -280,7 +289,8 @@ def _calls(body: syntax.Statements) -> Iterator[syntax.Name]:
     for node in body:
         match node:
             case syntax.Plain():
-                start = node.span.start
+                text = node.span.text
+                start = node.span.start + text.index(node.name, text.rfind("@") + 1)
                 yield syntax.Name(Span(node.span.source, start, start + len(node.name)), node.name)
             case syntax.GateCall():
                 yield node.gate

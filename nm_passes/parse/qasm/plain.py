@@ -1,4 +1,4 @@
-"""The short cut for `name(literals) a[0], b;`, which reads a statement in one match."""
+"""The short cut for `ctrl @ name(literals) a[0], b;`, which reads a statement in one match."""
 
 import math
 import re
@@ -9,8 +9,10 @@ from nm_passes.parse.qasm.scanner import TRIVIA
 from nm_passes.parse.qasm.syntax import Plain
 
 _OPERAND = r"(?:[A-Za-z_]\w*+(?:\[[0-9]{1,9}\])?|\$[0-9]++)"
+_MODIFIER = re.compile(r"(\w+)(?:\((\d+)\))?")
+_MODIFIERS = r"(?:(?:inv|(?:neg)?ctrl(?:\([1-9][0-9]{0,6}\))?) *+@ *+){0,16}"
 _STATEMENT = re.compile(
-    rf"{TRIVIA}([A-Za-z_]\w*+)(?:\(([-+*/., 0-9eEpi]++)\) *+|[ \t]++)"
+    rf"{TRIVIA}({_MODIFIERS})([A-Za-z_]\w*+)(?:\(([-+*/., 0-9eEpi]++)\) *+|[ \t]++)"
     rf"({_OPERAND}(?:, *+{_OPERAND})*+) *+;"
 )
 _NUMBER = r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
@@ -24,8 +26,8 @@ def plain_statements(
     """The plain statements in a row from an offset. `known` remembers the angles of each text."""
     text, match = source.text, _STATEMENT.match
     while found := match(text, offset):
-        name, written, operands = found.groups()
-        if name in keywords:
+        prefix, name, written, operands = found.groups()
+        if name in keywords or (prefix and "ctrl" not in keywords):
             return
         angles = known.get(written) if written else ()
         if angles is None:
@@ -36,7 +38,12 @@ def plain_statements(
             if len(known) < _MOST_REMEMBERED:
                 known[written] = angles
         offset = found.end()
-        yield Plain(Span(source, found.start(1), offset), name, angles, operands)
+        span = Span(source, found.start(1), offset)
+        yield Plain(span, _modifiers(prefix) if prefix else (), name, angles, operands)
+
+
+def _modifiers(text: str) -> tuple[tuple[str, float], ...]:
+    return tuple([(kind, float(count or 1)) for kind, count in _MODIFIER.findall(text)])
 
 
 def _angle(text: str) -> float:

@@ -9,13 +9,13 @@ from nm_core.diagnostics import CompileError, diagnostic, error, suggestion
 from nm_core.diagnostics.model import MOST_SHOWN
 from nm_core.files import read_source
 from nm_core.source import Source, Span
-from nm_passes.parse.qasm import standard, syntax, values
+from nm_passes.parse.qasm import standard, syntax
 from nm_passes.parse.qasm.control import Control
 from nm_passes.parse.qasm.declarations import Declarations
 from nm_passes.parse.qasm.evaluation import Evaluator
 from nm_passes.parse.qasm.gates import Gates
 from nm_passes.parse.qasm.scanner import WORD, LimitError, over_limit
-from nm_passes.parse.qasm.state import State, bits_in
+from nm_passes.parse.qasm.state import State
 from nm_passes.parse.qasm.statements import StatementParser
 from nm_passes.parse.qasm.subroutines import Exit, Subroutines
 from nm_passes.parse.qasm.values import Value
@@ -48,11 +48,10 @@ class ProgramReader:
             state.context.report(diagnostic("qasm.controlled-shift", frame.controlled_shift))
         registers = tuple(declared.registers)
         routine = ir.Routine("main", declared.width, tuple(frame.ops), registers, frame.bit_count)
-        bits = tuple(map(values.expr_of, bits_in(declared.bits).items))
-        result = ir.Apply("bits", bits) if bits else None
+        result, bit_registers = declared.outcome()
         return ShiftedModule(
             name=PurePath(self._source.name).stem if self._source.path else "",
-            main=ir.Entry("main", routine, result, bit_registers=tuple(declared.bit_registers)),
+            main=ir.Entry("main", routine, result, bit_registers=bit_registers),
             parameters=tuple(declared.inputs.items()),
             shift=frame.shift,
             shifted_at=frame.shifted_at,
@@ -98,7 +97,7 @@ class ProgramReader:
                     continue
                 node = self._in_full(node)
             match node:
-                case syntax.GateCall() if node.gate.name in state.subroutines:
+                case syntax.GateCall() if self._is_subroutine(node):
                     self._call_as_gate(node)
                 case syntax.GateCall():
                     self._gates.apply(node)
@@ -166,6 +165,10 @@ class ProgramReader:
     def _call(self, name: str, arguments: Iterable[syntax.Expression], span: Span) -> Value | None:
         given = [(self._evaluator.value(argument), argument.span) for argument in arguments]
         return self._subroutines.call(name, given, span)
+
+    def _is_subroutine(self, node: syntax.GateCall) -> bool:
+        name = node.gate.name
+        return name in self._state.subroutines and not (node.operands and self._gates.has(name))
 
     def _call_as_gate(self, node: syntax.GateCall) -> None:
         """`f(a, b);` reads as a gate call, and so does the older `f(a) q;`."""

@@ -100,6 +100,9 @@ class StatementParser(ExpressionParser):
     def _body(self) -> Statements:
         if self.text == "{":
             return self._block()
+        for plain in plain_statements(self.source, self.last_end, self.keywords, self._angles):
+            self.seek(plain.span.end)
+            return (plain,)
         self.descend()
         only = self.statement()
         self.depth -= 1

@@ -86,6 +86,7 @@ class Plain(Struct, frozen=True, gc=False):
     """A gate call with literal angles and operands: most of any large file."""
 
     span: Span
+    modifiers: tuple[tuple[str, float], ...]
     name: str
     angles: tuple[float, ...]
     operands: str
