@@ -5,7 +5,7 @@ from nm_passes.monomorphize.evaluator import not_constant, structural
 from nm_passes.monomorphize.frame import Frame
 from nm_passes.monomorphize.positions import is_structural_constant
 from nm_passes.monomorphize.types import coerce, evaluate_for, resolve_type, size
-from nm_passes.monomorphize.values import Classical, Qubits, Special, Value
+from nm_passes.monomorphize.values import Classical, Qubits, Special, Value, type_of
 from nm_passes.parse.nm import syntax
 
 
@@ -34,6 +34,8 @@ def bound_value(frame: Frame, node: syntax.Binding) -> Value:
         value = evaluate_for(frame, node.value, node.type)
     if value is Special.NOTHING:
         raise frame.error("type.no-value", node.value)
+    if type_of(value).name == "MinusAncilla" and not isinstance(node.value, syntax.Call):
+        raise frame.error("adapter.carrier-misused", node.value)
     if node.kind != "let" and isinstance(value, Qubits | Classical):
         raise not_constant(frame, node.value, value)
     return annotated(frame, node, value)

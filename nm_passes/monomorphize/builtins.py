@@ -5,15 +5,16 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from nm_core import ir
+from nm_core import CompileError, Span, ir
 from nm_core.diagnostics import phrase
+from nm_core.features import ORACLE_ADAPTERS
 from nm_passes.monomorphize import classical
 from nm_passes.monomorphize.arithmetic import REAL_FUNCTIONS, real_function
 from nm_passes.monomorphize.evaluator import angle, evaluate, popcount
 from nm_passes.monomorphize.frame import Frame
 from nm_passes.monomorphize.ownership import check_disjoint
-from nm_passes.monomorphize.types import qubits
-from nm_passes.monomorphize.values import BIT, INT, Classical, Special, Type, Value, type_of
+from nm_passes.monomorphize.types import as_kind, qubits
+from nm_passes.monomorphize.values import BIT, INT, Classical, Qubits, Special, Type, Value, type_of
 from nm_passes.parse.nm import syntax
 
 EFFECTS = {"measure": "measurement", "measure_all": "measurement", "reset": "reset"}
@@ -73,6 +74,23 @@ def _barrier(frame: Frame, node: syntax.Call) -> Value:
     return Special.NOTHING
 
 
+def minus_preparation(wire: int, span: Span | None) -> tuple[ir.Gate, ...]:
+    return ir.Gate("X", (wire,), span=span), ir.Gate("H", (wire,), span=span)
+
+
+def _change_carrier(prepares: bool, frame: Frame, node: syntax.Call) -> Value:
+    span, argument = frame.span(node), only_argument(frame, node)
+    if not frame.build.options.has(ORACLE_ADAPTERS):
+        raise CompileError(ORACLE_ADAPTERS.refusal(f"`{frame.span(node.callee).text}`", span))
+    frame.effect(phrase("adapter.carrier-change"), node)
+    view = evaluate(frame, argument)
+    if not isinstance(view, Qubits) or view.size != 1 or view.start in frame.carriers.borrowed:
+        raise frame.error("adapter.carrier-misused", argument)
+    as_kind(frame, view, "CleanAncilla" if prepares else "MinusAncilla", argument)
+    frame.ops += minus_preparation(view.start, span)[:: 1 if prepares else -1]
+    return frame.carriers.change(view.start, span, is_live=prepares)
+
+
 def _argument_of(frame: Frame, node: syntax.Call, *types: str) -> Classical:
     argument = only_argument(frame, node)
     value = classical.lift(frame, evaluate(frame, argument), argument)
@@ -127,6 +145,8 @@ BUILTINS: dict[str, Callable[[Frame, syntax.Call], Value]] = {
     "measure_all": _measure_all,
     "reset": _reset,
     "barrier": _barrier,
+    "prepare_minus": partial(_change_carrier, True),
+    "release_minus": partial(_change_carrier, False),
     "ok": _ok,
     "err": _err,
     "bits_to_int": _bits_to_int,

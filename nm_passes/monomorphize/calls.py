@@ -15,6 +15,7 @@ from nm_passes.monomorphize.inference import Width, const_arguments
 from nm_passes.monomorphize.instances import definition_of, instantiate, signature
 from nm_passes.monomorphize.lookup import find_callee, name_of, specialise, unknown_callee
 from nm_passes.monomorphize.oracle_arguments import (
+    OracleArgument,
     bind_oracle,
     is_oracle,
     known_widths,
@@ -53,6 +54,8 @@ def call(frame: Frame, node: syntax.Call) -> Value:
         return _call_definition(frame, replace(node, callee=_bare(callee)), symbol)
     if target and isinstance(target.node, syntax.Definition):
         return _call_definition(frame, node, target)
+    if target and isinstance(target.node, syntax.Derive):
+        return _call_adapter(frame, node, target)
     if isinstance(callee, syntax.Name) and callee.text in BUILTINS:
         return BUILTINS[callee.text](frame, node)
     frame.build.report(*unknown_callee(frame, callee).diagnostics)
@@ -80,6 +83,18 @@ def _call_oracle_parameter(frame: Frame, node: syntax.Call, oracle: Oracle) -> V
     operands: list[Operand] = list(zip(views, node.arguments, strict=True))
     check_disjoint(frame, operands)
     return _emit(frame, node, oracle.instance, [*views, *oracle.resources], ())
+
+
+def _call_adapter(frame: Frame, node: syntax.Call, symbol: Symbol) -> Value:
+    if symbol in frame.build.broken:
+        raise Abandoned
+    resources = {argument.label.text: argument for argument in node.labelled}
+    if len(node.arguments) != 1 or len(node.labelled) != len(resources.keys() & {"using", "clean"}):
+        raise frame.error("adapter.using-needed", node, name=symbol.name)
+    wanted = Type("PhaseOracle", (qubits(frame, node.arguments[0]).size,))
+    argument = OracleArgument(syntax.TypeName(0, 0, wanted.name), node.callee, symbol, resources)
+    oracle, _ = bind_oracle(frame, argument, wanted)
+    return _call_oracle_parameter(frame, replace(node, labelled=()), oracle)
 
 
 def _call_definition(frame: Frame, node: syntax.Call, symbol: Symbol) -> Value:
@@ -192,6 +207,10 @@ def _emit(
 ) -> Value:
     routine = instance.routine
     frame.spend(1 + routine.width + routine.bit_count, node)
+    # A callee that was built earlier never stood on the stack above this call.
+    frame.call_depth = max(frame.call_depth, instance.call_depth + 1)
+    if frame.call_depth > (limit := frame.build.profile.depth):
+        raise frame.over_limit("limit.call-depth", node, limit=limit)
     if instance.effect:
         frame.effect(phrase("oracle.calling", name=name_of(node.callee)), node, instance.effect)
     if instance.capped and frame.is_oracle:

@@ -29,6 +29,8 @@ def lift(frame: Frame, value: Value, node: syntax.Node) -> Classical:
         return Classical(type_of(value), ir.Const(value), bits=value.bit_length())
     if isinstance(value, str) and value and not value.strip("01"):
         return Classical(Type("BitVec", (len(value),)), ir.Const(value))
+    if type_of(value).name == "MinusAncilla":
+        raise frame.error("adapter.carrier-misused", node)
     raise frame.error("type.not-classical", node, found=type_of(value))
 
 

@@ -21,6 +21,7 @@ from nm_passes.monomorphize.values import (
     BIT,
     INT,
     NUMERIC,
+    ORACLE_TYPES,
     Classical,
     Oracle,
     Qubits,
@@ -141,7 +142,7 @@ def _imported(frame: Frame, node: Name, mode: Mode) -> Value:
         is_structural = mode is EXACT or frame.kind == "const"
         raise unknown_name(frame, node, "comptime.unknown" if is_structural else "name.unknown")
     if not isinstance(symbol, Symbol) or not isinstance(symbol.node, syntax.Binding):
-        is_oracle = isinstance(symbol, Symbol) and symbol.kind in (*syntax.ORACLE_KINDS, "derive")
+        is_oracle = isinstance(symbol, Symbol) and symbol.kind in ORACLE_TYPES
         raise frame.error(
             "oracle.as-value" if is_oracle else "name.not-a-value", node, name=node.text
         )
@@ -230,7 +231,7 @@ def _index(frame: Frame, node: syntax.Index, mode: Mode) -> Value:
     base = evaluate(frame, node.base)
     index = integer(frame, node.index)
     if type(base) is Qubits and 0 <= index < base.size and base.kind != "MinusAncilla":
-        return Qubits(base.start + index, 1, base.kind)
+        return Qubits(base.start + index, 1, base.kind, base.serial)
     element: Value
     if isinstance(base, Classical) and base.type.name == "Rows" and index >= 0:
         row = Type("BitVec", base.type.sizes)
@@ -273,7 +274,7 @@ def _slice(frame: Frame, node: syntax.Slice, mode: Mode) -> Value:
     _check_bounds(frame, node, base, low)
     _check_bounds(frame, node, base, stop - 1)
     if isinstance(base, Qubits):
-        return Qubits(base.start + low, stop - low, base.kind)
+        return base.part(low, stop - low)
     frame.spend(stop - low, node)
     if isinstance(base, tuple):
         return base[low:stop]

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from nm_core import CompileError, Context, Diagnostic, Source, Span, ir
 from nm_core.diagnostics import Phrase, diagnostic, error, phrase
+from nm_passes.monomorphize.carriers import Carriers
 from nm_passes.monomorphize.symbols import Namespace, Symbol
 from nm_passes.monomorphize.values import Instance, Qubits, Type, Value
 from nm_passes.parse.nm import syntax
@@ -41,6 +42,7 @@ class Build:
         self.on_trial = False
         """Whether angles are stand-ins, as when checking a circuit that nothing calls."""
         self.instances: dict[object, Instance] = {}
+        self.composites: dict[object, ir.Routine] = {}
         self.signatures: dict[object, tuple[Type, ...]] = {}
         self.gate_shapes: dict[ir.Routine, dict[tuple[str, int, int], Span | None]] = {}
         self.instantiated: set[Symbol] = set()
@@ -100,10 +102,12 @@ class Frame:
         self.width = 0
         self.bit_count = 0
         self.registers: dict[str, ir.Register] = {}
+        self.carriers = Carriers()
         self.result_type: Type | None = None
         self.unitary = self.is_oracle or self.kind in ("circuit", "const")
         self.first_effect: Span | None = None
         self.capped: Span | None = None
+        self.call_depth = 0
         self._shadowed: list[tuple[str, Value | None, bool]] = []
         self._register_names: Counter[str] = Counter()
 
@@ -143,6 +147,8 @@ class Frame:
             self._register_names[name] += 1
             unique = f"{name}_{self._register_names[name] + 1}"
         self.registers[unique] = ir.Register(unique, self.width, size)
+        if kind == "MinusAncilla":
+            self.carriers.borrowed.add(self.width)
         self.width += size
         return Qubits(self.width - size, size, kind)
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from nm_core import CompileError
 from nm_core.diagnostics import diagnostic
 from nm_passes.monomorphize.evaluator import integer, structural
-from nm_passes.monomorphize.frame import Frame
+from nm_passes.monomorphize.frame import Build, Frame
 from nm_passes.monomorphize.instances import frame_for
 from nm_passes.monomorphize.symbols import Symbol
 from nm_passes.parse.nm import syntax
@@ -41,7 +41,7 @@ def const_arguments(
 ) -> tuple[int, ...]:
     assert not isinstance(symbol.node, syntax.Binding)
     names = [generic.text for generic in symbol.node.generics]
-    written = callee.arguments if isinstance(callee, syntax.Reference) else None
+    written = const_arguments_of(callee)
     details: dict[str, object]
     if written is not None:
         if len(written) == len(names):
@@ -50,12 +50,23 @@ def const_arguments(
     elif not names:
         return ()
     else:
-        solver = _Solver(frame_for(frame.build, symbol, (), None), names)
-        if not (unknown := solver.solve(widths)):
-            return tuple(solver.known[name] for name in names)
+        known = forced_values(frame.build, symbol, widths)
+        if not (unknown := [name for name in names if name not in known]):
+            return tuple(known[name] for name in names)
         key, details = "oracle.not-inferable", {"unknown": unknown[0], "all": ", ".join(names)}
     failure = diagnostic(key, frame.span(callee), name=symbol.name, **details)
     raise CompileError(failure.inside(symbol.origin()))
+
+
+def const_arguments_of(callee: syntax.Name | syntax.Reference) -> tuple[Expression, ...] | None:
+    return callee.arguments if isinstance(callee, syntax.Reference) else None
+
+
+def forced_values(build: Build, symbol: Symbol, widths: Sequence[Width]) -> dict[str, int]:
+    """The const parameters for which some widths leave one value."""
+    assert not isinstance(symbol.node, syntax.Binding)
+    names = [generic.text for generic in symbol.node.generics]
+    return _Solver(frame_for(build, symbol, (), None), names).solve(widths)
 
 
 class _Solver:
@@ -67,15 +78,14 @@ class _Solver:
         self.known: dict[str, int] = {}
         scope.structural.update(names)
 
-    def solve(self, widths: Sequence[Width]) -> list[str]:
-        """The names that are left unknown."""
-        while unknown := [name for name in self._names if name not in self.known]:
+    def solve(self, widths: Sequence[Width]) -> dict[str, int]:
+        while len(self.known) < len(self._names):
             found = self._eliminate(widths) or self._search(widths)
             if not found:
                 break
             self.known |= found
             self._scope.names |= found
-        return unknown
+        return self.known
 
     def _unknowns(self, node: Expression) -> set[str]:
         named = {part.text for part in syntax.descendants(node) if isinstance(part, syntax.Name)}

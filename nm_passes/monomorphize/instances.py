@@ -118,7 +118,10 @@ def build_routine(frame: Frame, build_body: Callable[[], Exit | None]) -> Instan
     build.stack.append(frame)
     try:
         frame.result_type = resolve_type(frame, node.result) if node.result else None
-        result = _result(frame, node, build_body())
+        returned = build_body()
+        if not (returned and returned.is_certain):
+            build.report(*frame.carriers.left_live())
+        result = _result(frame, node, returned)
         contract = _contract(frame, node) if frame.is_oracle else None
     except CompileError as refusal:
         build.report(*refusal.diagnostics)
@@ -133,7 +136,9 @@ def build_routine(frame: Frame, build_body: Callable[[], Exit | None]) -> Instan
     build.instantiated.add(symbol)
     if contract:
         build.roots.append(routine)
-    return Instance(routine, wires, bits, result, frame.first_effect, frame.capped)
+    return Instance(
+        routine, wires, bits, result, frame.first_effect, frame.capped, frame.call_depth
+    )
 
 
 def _result(frame: Frame, node: syntax.Definition, returned: Exit | None) -> Value:
@@ -160,7 +165,7 @@ def _shape(argument: Value) -> object:
     if isinstance(argument, Qubits):
         return None
     if isinstance(argument, Oracle):
-        return argument.instance
+        return argument.proved
     return (argument.type, argument.expr) if isinstance(argument, Classical) else argument
 
 

@@ -6,7 +6,7 @@ from nm_core.gates import SPELLINGS
 from nm_passes.monomorphize.builtins import BUILTINS
 from nm_passes.monomorphize.evaluator import evaluate
 from nm_passes.monomorphize.frame import Frame
-from nm_passes.monomorphize.inference import const_argument
+from nm_passes.monomorphize.inference import const_argument, const_arguments_of
 from nm_passes.monomorphize.symbols import Facade, Symbol
 from nm_passes.monomorphize.values import Qubits
 from nm_passes.parse.nm import syntax
@@ -42,7 +42,7 @@ def unknown_callee(frame: Frame, callee: Callee) -> CompileError:
 
 def specialise(frame: Frame, node: syntax.Call, facade: Facade) -> Symbol:
     """The concrete export for a facade's const argument, or for the width of its register."""
-    written = node.callee.arguments if isinstance(node.callee, syntax.Reference) else None
+    written = const_arguments_of(node.callee)
     if written is not None and len(written) == 1:
         width = const_argument(frame, written[0])
     elif written is not None:

@@ -22,6 +22,8 @@ Shape = tuple[str, int, int]
 def build_modified(frame: Frame, node: syntax.Modified) -> None:
     with frame.capturing(unitary=True) as ops:
         frame.build.call(frame, node.call)
+    if any(frame.carriers.holds(wire) for op in ops for wire in _wires(op)):
+        raise frame.error("adapter.modified", node)
     body: ir.Body = tuple(ops)
     span = frame.span(node)
     controls: list[Operand] = []

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nm_core import CompileError
 from nm_core.diagnostics import diagnostic, phrase, suggestion
+from nm_passes.monomorphize.adapters import adapter_oracle
 from nm_passes.monomorphize.evaluator import evaluate
-from nm_passes.monomorphize.frame import Frame
-from nm_passes.monomorphize.inference import Width, const_arguments
+from nm_passes.monomorphize.frame import Abandoned, Frame
+from nm_passes.monomorphize.inference import Width, const_arguments, const_arguments_of
 from nm_passes.monomorphize.instances import definition_of, oracle_instance
 from nm_passes.monomorphize.lookup import Callee, find_callee, name_of
-from nm_passes.monomorphize.ownership import Operand
+from nm_passes.monomorphize.ownership import Operand, qubit_name
 from nm_passes.monomorphize.symbols import Symbol
 from nm_passes.monomorphize.types import as_kind
 from nm_passes.monomorphize.values import ORACLE_TYPES, Oracle, Qubits, Type, type_of
@@ -23,7 +25,7 @@ _RESOURCE_LABELS = ("clean", "using")
 class OracleArgument(Struct):
     """What a call gives for one oracle parameter."""
 
-    parameter: syntax.Parameter
+    written: syntax.TypeName
     reference: Callee
     target: Symbol | Oracle
     """A declared oracle, or the caller's own oracle parameter, which brings its scratch along."""
@@ -80,12 +82,14 @@ def _oracle_argument(
     if isinstance(target, Oracle):
         kind = target.type.name
     elif isinstance(target, Symbol) and target.kind in ORACLE_TYPES:
+        if target in frame.build.broken:
+            raise Abandoned
         kind = ORACLE_TYPES[target.kind]
     else:
         oracles = [name for name, s in frame.namespace.symbols.items() if s.kind in ORACLE_TYPES]
         name = name_of(node)
         raise frame.error("oracle.unknown", node, name=name, suggestion=suggestion(name, oracles))
-    argument = OracleArgument(parameter, node, target)
+    argument = OracleArgument(parameter.type, node, target)
     if kind != parameter.type.name:
         raise _mismatch(frame, argument, parameter.type.name, kind)
     return argument
@@ -94,62 +98,75 @@ def _oracle_argument(
 def known_widths(frame: Frame, argument: OracleArgument) -> Iterator[Width]:
     """The widths that an oracle fixes by itself, for inferring its algorithm's const arguments."""
     target, reference = argument.target, argument.reference
-    is_explicit = isinstance(reference, syntax.Reference) and reference.arguments is not None
     if isinstance(target, Oracle):
         found = target.type
-    elif is_explicit or not definition_of(target).generics:
+    elif target.kind != "derive" and (
+        const_arguments_of(reference) or not definition_of(target).generics
+    ):
         generics = const_arguments(frame, reference, target, ())
         _, found = oracle_instance(frame.build, target, generics, frame.span(reference))
     else:
         return
-    yield from zip(argument.parameter.type.sizes, found.sizes, strict=True)
+    yield from zip(argument.written.sizes, found.sizes, strict=False)
 
 
 def bind_oracle(
     frame: Frame, argument: OracleArgument, wanted: Type
 ) -> tuple[Oracle, list[Operand]]:
     """The oracle as the callee will see it, and the qubits that come with it."""
-    target, reference = argument.target, argument.reference
-    operands: list[Operand]
+    target, given = argument.target, argument.resources
     if isinstance(target, Oracle):
-        for label, extra in argument.resources.items():
+        for label, extra in given.items():
             raise frame.error(f"adapter.{label}-extra", extra, name=argument.name)
-        oracle, operands = target, [(view, reference) for view in target.resources]
-    else:
-        oracle, operands = _bind_declared(frame, argument, target, wanted)
+        if target.type != wanted:
+            raise _mismatch(frame, argument, wanted, target.type)
+        return target, [(view, argument.reference) for view in target.resources]
+    scratch = _scratch(frame, given["clean"].value) if "clean" in given else None
+    oracle = _declared(frame, argument.reference, target, wanted, scratch.size if scratch else None)
     if oracle.type != wanted:
         raise _mismatch(frame, argument, wanted, oracle.type)
-    return oracle, operands
+    operands: list[Operand] = []
+    if oracle.composite:
+        operands.append(_carrier(frame, argument))
+    elif "using" in given:
+        raise frame.error("adapter.using-extra", given["using"], name=argument.name)
+    data = sum(wanted.sizes) + len(operands)
+    _check_scratch(frame, argument, scratch, oracle.instance.parameter_wires - data)
+    if scratch:
+        operands.append((scratch, given["clean"].value))
+    return replace(oracle, resources=tuple(view for view, _ in operands)), operands
 
 
-def _bind_declared(
-    frame: Frame, argument: OracleArgument, symbol: Symbol, wanted: Type
-) -> tuple[Oracle, list[Operand]]:
-    if extra := argument.resources.get("using"):
-        raise frame.error("adapter.using-extra", extra, name=argument.name)
-    clean = argument.resources.get("clean")
-    scratch = _resource(frame, clean) if clean else None
+def _declared(
+    frame: Frame, reference: Callee, symbol: Symbol, wanted: Type, scratch: int | None
+) -> Oracle:
+    if symbol.kind == "derive":
+        if frame.build.under_oracle:
+            raise frame.error("adapter.nested", reference, name=symbol.name)
+        return adapter_oracle(frame, reference, symbol, wanted.sizes[0], scratch)
     written = [parameter.type.sizes[0] for parameter in definition_of(symbol).parameters]
-    actual = [*wanted.sizes, *([scratch.size] if scratch else [])]
-    generics = const_arguments(
-        frame, argument.reference, symbol, list(zip(written, actual, strict=False))
-    )
-    instance, found = oracle_instance(frame.build, symbol, generics, frame.span(argument.reference))
-    needed = instance.parameter_wires - sum(found.sizes)
-    if found == wanted:
-        _check_scratch(frame, argument, scratch, needed)
-    if scratch is None or clean is None:
-        return Oracle(instance, found), []
-    return Oracle(instance, found, (scratch,)), [(scratch, clean.value)]
+    widths = list(zip(written, [*wanted.sizes, *filter(None, [scratch])], strict=False))
+    generics = const_arguments(frame, reference, symbol, widths)
+    return Oracle(*oracle_instance(frame.build, symbol, generics, frame.span(reference)))
 
 
-def _resource(frame: Frame, argument: syntax.Labelled) -> Qubits:
-    value = evaluate(frame, argument.value)
+def _carrier(frame: Frame, argument: OracleArgument) -> Operand:
+    using = argument.resources.get("using")
+    view = evaluate(frame, using.value) if using else None
+    if using is None or not isinstance(view, Qubits) or view.kind != "MinusAncilla":
+        raise frame.error("adapter.using-needed", using or argument.reference, name=argument.name)
+    return as_kind(frame, view, "MinusAncilla", using.value), using.value
+
+
+def _scratch(frame: Frame, node: syntax.Expression) -> Qubits:
+    value = evaluate(frame, node)
     if not isinstance(value, Qubits):
-        raise frame.error(
-            "type.mismatch", argument.value, wanted="CleanAncilla", found=type_of(value)
+        raise frame.error("type.mismatch", node, wanted="CleanAncilla", found=type_of(value))
+    for wire in filter(frame.carriers.holds, value.wires):
+        frame.build.report(
+            diagnostic("adapter.clean-aliased", frame.span(node), qubit=qubit_name(frame, wire))
         )
-    return as_kind(frame, value, "CleanAncilla", argument.value)
+    return as_kind(frame, value, "CleanAncilla", node)
 
 
 def _check_scratch(

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from nm_core import CompileError, Context, ir
 from nm_core.diagnostics import diagnostic, suggestion
+from nm_passes.monomorphize.adapters import check_adapter
 from nm_passes.monomorphize.calls import call
 from nm_passes.monomorphize.constants import evaluate_constants
 from nm_passes.monomorphize.entries import build_entry
@@ -38,6 +39,11 @@ def _module(workspace: Workspace, build: Build) -> ir.Module:
         if symbol.kind in syntax.ORACLE_KINDS and is_concrete(symbol):
             with _reporting(build):
                 try_out(build, symbol)
+    for symbol in (s for user in users for s in user.symbols.values() if s.kind == "derive"):
+        build.broken.add(symbol)
+        with _reporting(build):
+            check_adapter(build, symbol)
+            build.broken.remove(symbol)
     entry = built[workspace.entry]
     main = [symbol for symbol in definitions if symbol is entry.symbols.get("main")]
     mains, tests = _entries(build, main), _entries(build, list(entry.tests.values()))

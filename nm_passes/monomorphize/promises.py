@@ -41,9 +41,7 @@ def obligations(
         if len(oracles) == 1 and (implied := _implied(symbol, oracle.type)):
             needed.setdefault((implied, name), symbol.span)
     for (promise, name), declared_at in needed.items():
-        yield ir.Obligation(
-            promise, oracles[name].instance.routine.name, algorithm.name, at, declared_at
-        )
+        yield ir.Obligation(promise, oracles[name].proved.name, algorithm.name, at, declared_at)
 
 
 def _implied(symbol: Symbol, oracle: Type) -> str | None:

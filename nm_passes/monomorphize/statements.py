@@ -34,6 +34,16 @@ def build_block(frame: Frame, node: syntax.Block) -> Exit | None:
     return returned
 
 
+def _build_balanced(frame: Frame, node: syntax.Block) -> Exit | None:
+    """A branch or a loop body, which must leave every minus carrier as it found it."""
+    found = frame.carriers.changes
+    returned = build_block(frame, node)
+    if frame.carriers.changes is not found:
+        unbalanced = frame.carriers.restore(found)
+        frame.build.report(*([] if returned and returned.is_certain else unbalanced))
+    return returned
+
+
 def build_statements(frame: Frame, statements: Iterable[syntax.Statement]) -> Exit | None:
     for statement in (remaining := iter(statements)):
         if returned := build_statement(frame, statement):
@@ -72,7 +82,7 @@ def _if(frame: Frame, node: syntax.If) -> Exit | None:
 def _arm(frame: Frame, node: syntax.Block | syntax.If | None) -> Exit | None:
     if isinstance(node, syntax.If):
         return build_statement(frame, node)
-    return build_block(frame, node) if node else None
+    return _build_balanced(frame, node) if node else None
 
 
 def _within(frame: Frame, node: syntax.Within) -> None:
@@ -87,7 +97,9 @@ def _return(frame: Frame, node: syntax.Return) -> Exit:
     if frame.unitary:
         frame.effect(phrase("oracle.returning"), node)
     try:
-        return Exit(_returned_value(frame, node), node)
+        value = _returned_value(frame, node)
+        frame.build.report(*frame.carriers.left_live())
+        return Exit(value, node)
     except CompileError as refusal:
         frame.build.report(*refusal.diagnostics)
     except Abandoned:
@@ -129,8 +141,8 @@ def _misplaced_sampling(frame: Frame, node: syntax.Sample | syntax.Collect) -> N
 _FORMS: dict[type, Callable[[Frame, Any], Exit | None]] = {
     syntax.Binding: _binding,
     syntax.Modified: build_modified,
-    syntax.Repeat: lambda frame, node: build_loop(frame, node, build_block),
-    syntax.For: lambda frame, node: build_loop(frame, node, build_block),
+    syntax.Repeat: lambda frame, node: build_loop(frame, node, _build_balanced),
+    syntax.For: lambda frame, node: build_loop(frame, node, _build_balanced),
     syntax.If: _if,
     syntax.Within: _within,
     syntax.Sample: _misplaced_sampling,

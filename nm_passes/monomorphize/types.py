@@ -82,6 +82,8 @@ def coerce(frame: Frame, value: Value, wanted: Type, node: syntax.Node) -> Value
 
 def as_kind(frame: Frame, view: Qubits, kind: str, node: syntax.Node) -> Qubits:
     """A view as a `QReg` or a `CleanAncilla`. Only an oracle may treat its scratch as qubits."""
+    if stale := frame.carriers.stale_use(view, frame.span(node)):
+        raise CompileError(stale)
     if view.kind == kind:
         return view
     if (view.kind, kind) == ("CleanAncilla", "QReg") and frame.is_oracle:

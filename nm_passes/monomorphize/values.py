@@ -26,7 +26,7 @@ BIT, BOOL, INT, ANGLE = Type("Bit"), Type("Bool"), Type("Int"), Type("Angle")
 TEXT, NOTHING = Type("String"), Type("()")
 NUMERIC = (BIT, BOOL, INT)
 QUANTUM_TYPES = ("QReg", "CleanAncilla", "MinusAncilla")
-ORACLE_TYPES = {"xor_oracle": "XorOracle", "phase_oracle": "PhaseOracle"}
+ORACLE_TYPES = {"xor_oracle": "XorOracle", "phase_oracle": "PhaseOracle", "derive": "PhaseOracle"}
 
 
 class Qubits(Struct, frozen=True, gc=False):
@@ -35,6 +35,11 @@ class Qubits(Struct, frozen=True, gc=False):
     start: int
     size: int
     kind: str = "QReg"
+    serial: int = 0
+    """Which making or release of a minus carrier gave this view, if one did."""
+
+    def part(self, offset: int, size: int) -> "Qubits":
+        return Qubits(self.start + offset, size, self.kind, self.serial)
 
     @property
     def wires(self) -> range:
@@ -68,6 +73,7 @@ class Instance(Struct, frozen=True, eq=False):
     """The first thing that keeps it from being unitary."""
     capped: Span | None
     """The first loop that the profile cut short."""
+    call_depth: int
 
 
 class Oracle(Struct, frozen=True):
@@ -76,6 +82,12 @@ class Oracle(Struct, frozen=True):
     instance: Instance
     type: Type
     resources: tuple[Qubits, ...] = ()
+    composite: ir.Routine | None = None
+    """For an adapter, what is proved. A call runs just the source, with the carrier as output."""
+
+    @property
+    def proved(self) -> ir.Routine:
+        return self.composite or self.instance.routine
 
 
 Value = bool | int | float | str | tuple[float, ...] | Qubits | Classical | Oracle | Special

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
+import nm_core.diagnostics
 from tests.support.cli import nm_cli
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(nm_core.diagnostics.__file__).parent / "examples"
 BAD = sorted(path.name for path in CASES.glob("*.bad.*"))
 
 
