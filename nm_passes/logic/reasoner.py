@@ -11,6 +11,7 @@ from nm_passes.logic.sat import Solver
 from nm_passes.logic.simulation import Assignment, exhaustion_steps, truth_tables
 
 _QUICK_STEPS = 10_000
+_SMALL_GRAPH = 100
 _MERGE_STEPS = 20_000
 _MOST_RARE_NODES = 24
 _MOST_EXHAUSTED = 40
@@ -41,6 +42,10 @@ class Reasoner:
         for goal in goals:
             if seen := self.samples.value(goal):
                 return self.samples.assignment(seen)
+        if len(goals) == 1 and len(self.graph.nodes) > _SMALL_GRAPH:
+            # The solver keeps its encoding, so a question with a local answer costs little.
+            with suppress(OutOfSteps), self.effort.at_most(self._allowance(_QUICK_STEPS)):
+                return self._first(goals)
         cone = self.graph.cone(goals)
         self.effort.spend(len(cone))
         variables = [2 * node for node in cone if self.graph.nodes[node][0] == INPUT]

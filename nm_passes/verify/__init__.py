@@ -20,9 +20,14 @@ def verify_module(
 ) -> dict[str, Proof]:
     """The proof of each oracle, by routine name. A `cache` holds proofs by routine digest."""
     known = {} if cache is None else cache
-    proofs = {}
+    proofs: dict[str, Proof] = {}
     for oracle in module.oracles:
-        verdict = decide(oracle, context, None, Terms(), known.get(oracle.digest))
+        if oracle.origin and oracle.origin.kind == "derive":
+            from nm_passes.adapters.verification import judge_adapter
+
+            verdict = judge_adapter(oracle, proofs, context, Terms())
+        else:
+            verdict = decide(oracle, context, None, Terms(), known.get(oracle.digest))
         context.report(*verdict.diagnostics)
         if verdict.proof:
             proofs[oracle.name] = known[oracle.digest] = verdict.proof

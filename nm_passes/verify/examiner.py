@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from nm_core.ir import Contract
 from nm_core.verdicts import Fault, Terms
+from nm_passes.logic import OutOfSteps
 from nm_passes.verify.results import Finding
 
 
@@ -15,7 +16,8 @@ class Outcome(Struct, frozen=True):
 
     state: int
     """Its likeliest basis state, in which bit i is wire i."""
-    amplitude: complex
+    amplitude: complex | None
+    """`None` if the run was cut short, and only the wires in `stray` are known."""
     stray: Mapping[int, float] = {}
     """For each wire in superposition, the norm of the part where it differs from `state`."""
     noise: float = 0.0
@@ -48,7 +50,7 @@ class Examiner:
             return outcome
 
         self._run = lru_cache(maxsize=64)(watched)
-        self._threshold = terms.tolerance
+        self._threshold: float = terms.tolerance
         self._free_phase = terms.up_to_global_phase
         self._is_xor = contract.kind == "xor"
         self._inputs = mask_of(contract.inputs)
@@ -68,20 +70,31 @@ class Examiner:
         # The function's value is read where the outputs and borrowed wires start at zero.
         plain = state & self._inputs
         return (
-            self._moved(state, 0)
+            self._moved(0, 0)
+            or self._moved(state, 0)
             or self._moved(plain, 0)
-            or self._moved(state, self._run(plain).state & self._outputs, self._outputs)
-            or self._moved(0, 0)
+            or self._not_xored(state, plain)
             or self._relative_phase(plain, 0, signed=not self._is_xor)
             or self._relative_phase(state, plain, signed=False)
         )
 
     def global_fault(self) -> Finding | None:
-        amplitude = self._run(0).amplitude
+        amplitude = self._amplitude(0)
         expected = self._nearest_allowed(amplitude)
         if abs(amplitude - expected) > self._threshold:
             return Finding("global-phase", 0, None, expected, amplitude)
         return None
+
+    def _amplitude(self, state: int) -> complex:
+        amplitude = self._run(state).amplitude
+        if amplitude is None:
+            raise OutOfSteps
+        return amplitude
+
+    def _not_xored(self, state: int, plain: int) -> Finding | None:
+        if None in (self._run(state).amplitude, self._run(plain).amplitude):
+            raise OutOfSteps
+        return self._moved(state, self._run(plain).state & self._outputs, self._outputs)
 
     def _moved(self, state: int, change: int, judged_outputs: int = 0) -> Finding | None:
         outcome = self._run(state)
@@ -106,7 +119,7 @@ class Examiner:
 
     def _relative_phase(self, state: int, reference: int, signed: bool) -> Finding | None:
         def apart(one: int, other: int) -> float:
-            a, b = self._run(one).amplitude, self._run(other).amplitude
+            a, b = self._amplitude(one), self._amplitude(other)
             return min(abs(a - b), abs(a + b)) if signed else abs(a - b)
 
         if not apart(state, reference) > self._threshold:
@@ -120,14 +133,14 @@ class Examiner:
                 wires, far = half, middle
             else:
                 wires, near = rest, middle
-        allowed = self._nearest_allowed(self._run(reference).amplitude)
+        allowed = self._nearest_allowed(self._amplitude(reference))
         for shown in state, reference:
-            actual = self._run(shown).amplitude
+            actual = self._amplitude(shown)
             expected = self._nearest_allowed(actual) if signed else allowed
             if abs(actual - expected) > self._threshold:
                 return Finding("relative-phase", shown, wires[0], expected, actual)
         return None
 
     def _nearest_allowed(self, amplitude: complex) -> complex:
-        unit = self._run(0).amplitude if self._free_phase else 1 + 0j
+        unit = self._amplitude(0) if self._free_phase else 1 + 0j
         return unit if self._is_xor or abs(amplitude - unit) <= abs(amplitude + unit) else -unit

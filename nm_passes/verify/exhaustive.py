@@ -55,7 +55,7 @@ def _row_sum_norm(matrix: Amplitudes) -> float:
 
 
 def _unit(matrix: Amplitudes) -> complex:
-    amplitude = _outcome(matrix, 0).amplitude
+    amplitude = complex(matrix[_outcome(matrix, 0).state, 0])
     return amplitude / abs(amplitude)
 
 

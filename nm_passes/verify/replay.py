@@ -4,7 +4,10 @@ It shares nothing with the symbolic methods but the gate table, so it can check 
 """
 
 import math
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -16,9 +19,13 @@ from nm_passes.logic import Effort, OutOfSteps
 from nm_passes.verify.examiner import Outcome, mask_of
 from nm_passes.verify.results import Finding
 
-_NOISE = 2e-15
+_NOISE_LEVELS = 2e-15, 1e-11, 1e-8, 1e-4
 _MOST_AMPLITUDES = 1 << 16
-_SPARE_STEPS = 2_000_000
+_SPARE_STEPS = 50_000
+_STEPS_PER_GATE = 50
+_PATIENT_STEPS = 3_000_000
+_MOST_DROPPED = 0.05
+_FAINTEST_GLIMPSE = 1e-8
 
 
 class _Group:
@@ -33,29 +40,48 @@ class _Group:
 
 
 class Replay:
-    def __init__(self, width: int, state: int, effort: Effort) -> None:
+    def __init__(self, width: int, state: int, noise: float, effort: Effort) -> None:
         self.bits = [int(bit) for bit in to_bits(state, width)]
         self.groups: dict[int, _Group] = {}
         self.factor = 1 + 0j
         self.dropped = 0.0
         """The summed norm of all that was taken for rounding noise."""
+        self.glimpse = Outcome(state, None)
+        """The worst superposition so far on a wire that nothing later can mend."""
+        self._start = state
+        self._noise = noise
         self._effort = effort
         self._matrices: dict[tuple[str, tuple[float, ...]], Matrix] = {}
 
-    def run(self, circuit: Iterable[Gate]) -> Outcome:
-        for gate in circuit:
+    def run(self, circuit: Iterable[Gate], finishing: Mapping[int, list[int]]) -> Outcome:
+        """`finishing` lists, by a gate's position, the wires that no later gate can flip."""
+        for position, gate in enumerate(circuit):
             self._apply(gate)
+            for wire in finishing.get(position, ()):
+                self._note_finished(wire)
         amplitude, stray = self.factor, {}
         for group in dict.fromkeys(self.groups.values()):
             likeliest, part = max(group.amplitudes.items(), key=lambda item: abs(item[1]))
             amplitude *= part
             for wire, place in group.places.items():
                 self.bits[wire] = int(bool(likeliest & place))
-                others = (
-                    abs(a) for key, a in group.amplitudes.items() if (key ^ likeliest) & place
-                )
-                stray[wire] = math.hypot(*others)
+                stray[wire] = self._norm_where(wire, self.bits[wire] ^ 1)
         return Outcome(mask_of(w for w, bit in enumerate(self.bits) if bit), amplitude, stray)
+
+    def _norm_where(self, wire: int, bit: int) -> float:
+        group = self.groups[wire]
+        self._effort.spend(len(group.amplitudes) // 4)
+        place = group.places[wire]
+        return math.hypot(
+            *[abs(a) for key, a in group.amplitudes.items() if bool(key & place) == bit]
+        )
+
+    def _note_finished(self, wire: int) -> None:
+        if wire in self.groups:
+            stray, unlikely = min((self._norm_where(wire, bit), bit) for bit in (0, 1))
+            if stray > 4 * self.dropped and stray > max(self.glimpse.stray.values(), default=0):
+                state = self._start & ~(1 << wire) | (unlikely ^ 1) << wire
+                self.glimpse = Outcome(state, None, {wire: stray}, self.dropped)
 
     def _apply(self, gate: Gate) -> None:
         self._effort.spend(2)
@@ -122,7 +148,7 @@ class Replay:
             for row, entries in zip(keys, matrix, strict=True):
                 if entry := entries[column]:
                     updated[rest | row] = updated.get(rest | row, 0) + entry * amplitude
-        if noise := [key for key, amplitude in updated.items() if abs(amplitude) < _NOISE]:
+        if noise := [key for key, amplitude in updated.items() if abs(amplitude) < self._noise]:
             self.dropped += math.hypot(*[abs(updated.pop(key)) for key in noise])
         group.amplitudes = updated
 
@@ -141,7 +167,7 @@ class Replay:
             misfit = math.hypot(
                 *[abs(amplitudes.get(k | place, 9) - ratio * a) for k, a in low.items()]
             )
-            if not misfit < _NOISE:
+            if not misfit < self._noise:
                 return
             self.dropped += misfit
             scale = math.hypot(1, abs(ratio))
@@ -156,14 +182,45 @@ class Replay:
             self.factor *= rest[0]
 
 
-def replay(routine: Routine, state: int, effort: Effort) -> Outcome:
-    """What a basis input becomes. Raises `OutOfSteps` if too much gets entangled."""
-    count = routine.budget.gates
-    with effort.at_most(_SPARE_STEPS + 100 * count):
-        effort.spend(routine.width // 4)
-        simulation = Replay(routine.width, state, effort)
-        outcome = simulation.run(gates(routine.body))
-    return replace(outcome, noise=simulation.dropped + 2 * count * math.ulp(1.0))
+class Replayer:
+    """Runs one routine on basis inputs."""
+
+    def __init__(self, routine: Routine, effort: Effort) -> None:
+        self._routine = routine
+        self._effort = effort
+
+    def __call__(self, state: int) -> Outcome:
+        """Raises `OutOfSteps` if too much gets entangled before anything shows."""
+        routine, count = self._routine, self._routine.budget.gates
+        allowance, rounding = _SPARE_STEPS + _STEPS_PER_GATE * count, 2 * count * math.ulp(1.0)
+        # Faint amplitudes can entangle everything, so later tries drop more of them.
+        tries = [
+            *((noise, allowance) for noise in _NOISE_LEVELS),
+            (_NOISE_LEVELS[0], _PATIENT_STEPS),
+        ]
+        for noise, steps in tries:
+            self._effort.spend(routine.width // 4)
+            simulation = Replay(routine.width, state, noise, self._effort)
+            with suppress(OutOfSteps), self._effort.at_most(steps):
+                outcome = simulation.run(gates(routine.body), self._finishing)
+                if simulation.dropped < _MOST_DROPPED:
+                    return replace(outcome, noise=simulation.dropped + rounding)
+            glimpse = simulation.glimpse
+            if max(glimpse.stray.values(), default=0) > _FAINTEST_GLIMPSE:
+                return replace(glimpse, noise=glimpse.noise + rounding)
+        raise OutOfSteps
+
+    @cached_property
+    def _finishing(self) -> dict[int, list[int]]:
+        last, finishing = {}, defaultdict(list)
+        for position, gate in enumerate(gates(self._routine.body)):
+            self._effort.spend(1)
+            if not GATES[gate.name].diagonal:
+                for wire in gate.targets:
+                    last[wire] = position
+        for wire, position in last.items():
+            finishing[position].append(wire)
+        return finishing
 
 
 def confirm_value(
@@ -171,8 +228,10 @@ def confirm_value(
 ) -> Finding:
     """The same wrong value, marked as replayed if plain simulation fits and gives it too."""
     try:
-        outcome = replay(oracle, finding.input, effort)
+        outcome = Replayer(oracle, effort)(finding.input)
     except OutOfSteps:
+        return finding
+    if outcome.amplitude is None:
         return finding
     if contract.kind == "xor":
         value = mask_of(i for i, wire in enumerate(contract.outputs) if outcome.state >> wire & 1)

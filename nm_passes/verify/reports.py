@@ -24,7 +24,7 @@ def label(routine: Routine) -> str:
 
 def about(key: str, routine: Routine, span: Span | None = None, **arguments: object) -> Diagnostic:
     """A diagnostic on a routine, at its declaration unless there is a better place."""
-    place = span or (routine.origin.span if routine.origin else None)
+    place = span or routine.span
     found = diagnostic(f"verify.{key}", place, name=label(routine), **arguments)
     return found.inside(routine.origin)
 

@@ -2,8 +2,21 @@
 
 from collections import deque
 from contextlib import suppress
+from itertools import groupby
 
-from nm_core.ir import Contract, Gate, Routine, reachable, walk
+from nm_core.ir import (
+    Adjoint,
+    Body,
+    Call,
+    Contract,
+    Controlled,
+    Gate,
+    Loop,
+    Routine,
+    Within,
+    reachable,
+    walk,
+)
 from nm_core.semantics.flatten import gates
 from nm_passes.logic import Assignment, OutOfSteps, Reasoner
 from nm_passes.verify.symbolic.action import Action, state_of
@@ -12,6 +25,7 @@ from nm_passes.verify.symbolic.forms import ONE, ZERO, Form, Forms
 from nm_passes.verify.symbolic.gate_rules import GateRules
 from nm_passes.verify.symbolic.gauge import Gauge
 from nm_passes.verify.symbolic.pathsum import PathSum
+from nm_passes.verify.symbolic.phases import Phase
 
 _DIGIT_SHARE = 4
 _MOST_LEADS = 8
@@ -29,6 +43,18 @@ def has_loose_angles(routine: Routine) -> bool:
     return not all(map(is_round, angles))
 
 
+def _wires_touched(body: Body) -> list[int]:
+    touched: set[int] = set()
+    for op in walk(body):
+        if isinstance(op, Gate):
+            touched.update(op.targets, op.controls)
+        elif isinstance(op, Call):
+            touched.update(op.wires)
+        elif isinstance(op, Controlled):
+            touched.update(op.controls)
+    return list(touched)
+
+
 class Attempt:
     def __init__(self, oracle: Routine, contract: Contract, forms: Forms) -> None:
         forms.effort.spend(oracle.width)
@@ -43,9 +69,15 @@ class Attempt:
 
     def action(self, tolerance: float, fix_gauge: bool) -> Action | None:
         """`None` if some path variables cannot be summed out."""
-        state, rules = self._state, GateRules(tolerance)
-        gauge, circuit = Gauge(tolerance, self._forms.effort), gates(self._oracle.body)
-        rules.apply(state, gauge.fixed(circuit) if fix_gauge else circuit)
+        state, rules, gauge = (
+            self._state,
+            GateRules(tolerance),
+            Gauge(tolerance, self._forms.effort),
+        )
+        if fix_gauge:
+            rules.apply(state, gauge.fixed(gates(self._oracle.body)))
+        else:
+            self._run(self._oracle.body, rules)
         state.finish()
         if not state.is_classical:
             return None
@@ -61,6 +93,44 @@ class Attempt:
             for group in stuck, unsettled:
                 found += self._reasoner.rare_assignments(list(map(forms.literal, group)))
         return [state_of(forms, self._start, ones) for ones in found]
+
+    def _run(self, body: Body, rules: GateRules) -> None:
+        for is_block, ops in groupby(body, lambda op: type(op) in (Within, Loop)):
+            if not is_block:
+                rules.apply(self._state, gates(ops))
+                continue
+            for op in ops:
+                if isinstance(op, Within):
+                    self._conjugate(op, rules)
+                elif isinstance(op, Loop):
+                    self._run(op.body, rules)
+
+    def _conjugate(self, op: Within, rules: GateRules) -> None:
+        """Where the body leaves the computed wires as they were, undoing is just going back."""
+        state, uncompute = self._state, [Adjoint(op.compute)]
+        if not state.is_classical:
+            rules.apply(state, gates([op]))
+            return
+        touched = _wires_touched(op.compute)
+        self._forms.effort.spend(len(touched))
+        before, outer, error = [state.wires[wire] for wire in touched], state.phase, rules.error
+        state.phase = Phase()
+        self._run(op.compute, rules)
+        computed, error = [state.wires[wire] for wire in touched], rules.error - error
+        aside, state.phase, was_classical = state.phase, outer, state.is_classical
+        if was_classical:
+            self._run(op.body, rules)
+            if state.is_classical and computed == [state.wires[wire] for wire in touched]:
+                for wire, form in zip(touched, before, strict=True):
+                    state.wires[wire] = form
+                rules.error += error
+                return
+        state.phase.constant += aside.constant
+        for form, angle in aside.terms.items():
+            state.turn(form, angle)
+        if not was_classical:
+            self._run(op.body, rules)
+        rules.apply(state, gates(uncompute))
 
     def _settle(self, digit: Form) -> Form | None:
         forms, effort = self._forms, self._forms.effort

@@ -68,7 +68,7 @@ class _Batch:
         """Returns whether a target may have become classical."""
         axes, base = self._axes, GATES[gate.name]
         superposed = [wire for wire in gate.controls if wire in axes]
-        active = self.bits[[wire for wire in gate.controls if wire not in axes]].all(axis=0)
+        active = np.logical_and.reduce(self.bits[[w for w in gate.controls if w not in axes]])
         self._effort.spend(25 + self.amplitudes.size // _AMPLITUDES_PER_STEP)
         if base.monomial and not superposed and not any(wire in axes for wire in gate.targets):
             self._permute(gate, active)

@@ -5,6 +5,7 @@ the same `{a, b, a ^ b}` is one atom plus a linear part, however it was asked fo
 """
 
 from collections.abc import Callable, Iterable
+from zlib import crc32
 
 from nm_passes.logic import FALSE, TRUE, Effort, Function, Graph, OutOfSteps
 
@@ -24,12 +25,15 @@ class Forms:
         """By atom: the operands of a majority."""
         self.summed: set[int] = set()
         """The path variables, and the atoms that are built from them."""
+        self.hidden: set[int] = set()
+        """The path variables that some product is built from."""
         self.graph = Graph()
         self._paths: dict[int, Form] = {}
         self._majorities: dict[frozenset[Form], Form] = {}
         self._inputs: dict[int, Form] = {}
         self._literals = {0: TRUE}
         self._held = 0
+        self._sample, self._sampled = {0}, 1
 
     def input(self, wire: int) -> Form:
         """A wire's value on entry."""
@@ -54,7 +58,7 @@ class Forms:
 
     def hidden_paths_in(self, form: Form) -> Form:
         """The path variables that are inside a form's products."""
-        if not self._paths:
+        if not self._paths or self._paths.keys().isdisjoint(form):
             return ZERO
         return ZERO.union(*[self._paths.get(atom, ZERO) for atom in form & self.summed])
 
@@ -89,14 +93,15 @@ class Forms:
 
     def replaced(self, form: Form, variable: int, value: Form, memo: dict[int, Form]) -> Form:
         """A form with a path variable replaced. One `memo` serves one replacement."""
+        if variable not in self.hidden:
+            return form - {variable} ^ value if variable in form else form
         memo[variable] = value
-        if self._paths:
-            for atom in self._cone(
-                form, lambda atom: atom not in memo and variable in self._paths.get(atom, ZERO)
-            ):
-                a, b, c = (_through(part, memo) for part in self.definitions[atom] or ())
-                self.effort.spend(10 + (len(a) + len(b) + len(c)) // 4)
-                memo[atom] = self.majority(a, b, c)
+        for atom in self._cone(
+            form, lambda a: a not in memo and variable in self._paths.get(a, ())
+        ):
+            a, b, c = (_through(part, memo) for part in self.definitions[atom] or ())
+            self.effort.spend(10 + (len(a) + len(b) + len(c)) // 4)
+            memo[atom] = self.majority(a, b, c)
         return _through(form, memo)
 
     def literal(self, form: Form, effort: Effort | None = None) -> int:
@@ -119,6 +124,19 @@ class Forms:
         arguments = tuple(graph.input() for _ in inputs)
         values.update(zip([self.literal(form, effort) for form in inputs], arguments, strict=True))
         return Function(graph, arguments, tuple(self.graph.substitute(roots, values, graph)))
+
+    def sample(self) -> set[int]:
+        """The atoms that are 1 under one fixed, arbitrary choice of the variables."""
+        ones = self._sample
+        for atom in range(self._sampled, len(self.definitions)):
+            parts = self.definitions[atom]
+            votes = (
+                sum([len(ones & part) & 1 for part in parts]) if parts else crc32(b"%d" % atom) % 5
+            )
+            if votes > 1:
+                ones.add(atom)
+        self._sampled = len(self.definitions)
+        return ones
 
     def built_from(self, variables: Iterable[int]) -> set[int]:
         """Some variables, and every atom with one of them inside."""
@@ -154,6 +172,7 @@ class Forms:
             self._paths[atom] = self.paths_in(p | q | r)
             self.hold(len(self._paths[atom]))
             self.summed.add(atom)
+            self.hidden |= self._paths[atom]
         return linear | {atom}
 
     def _cone(self, form: Form, wanted: Callable[[int], bool]) -> list[int]:

@@ -9,6 +9,7 @@ import cmath
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 
 from nm_core.gates import GATES
 from nm_core.ir import Gate
@@ -23,6 +24,11 @@ _HADAMARD: Square = math.sqrt(0.5), math.sqrt(0.5), math.sqrt(0.5), -math.sqrt(0
 _ABOUT_X = frozenset({"X", "Rx", "SX", "SXdg", "RXX"})
 _ROUNDING = 2**-52
 _MARGIN = 32
+_FIRST_ROTATIONS = tuple(
+    (theta * math.pi / 8, 0.0, lam * math.pi / 8)
+    for theta in (2, -2, 1, -1, 3, -3)
+    for lam in range(8)
+)
 
 
 class Gauge:
@@ -69,19 +75,24 @@ class Gauge:
         self._effort.spend(20 + 3 * len(run))
         matrix = self._pushed.pop(wire, _IDENTITY)
         for gate in run:
-            top, bottom = gate.matrix
-            matrix = _times((top[0], top[1], bottom[0], bottom[1]), matrix)
+            matrix = _times(_square(gate), matrix)
         self.error += (len(run) + 2) * _ROUNDING
-        pictures = [
-            (before, after)
-            for after in ((False, True) if on_x is None else (on_x,))
-            for before in (was_on_x, not was_on_x)
-        ]
-        for before, after in pictures:
-            emitted = self._split(wire, matrix, before, after, on_x is not None, strict=True)
+        natural, push = (was_on_x, bool(on_x)), on_x is not None
+        for before, after in product((was_on_x, not was_on_x), (natural[1], not natural[1])):
+            emitted = self._split(wire, matrix, before, after, push and after == on_x, strict=True)
             if emitted is not None:
                 return emitted
-        return self._split(wire, matrix, *pictures[0], on_x is not None, strict=False) or []
+        # Three round rotations in a row merge into arbitrary angles, so the first is guessed.
+        frame = [Gate("H", (wire,))] * was_on_x
+        for angles in _FIRST_ROTATIONS:
+            self._effort.spend(10)
+            first = Gate("U", (wire,), (), angles)
+            undone = _square(first.inverse())
+            rest = _times(matrix, _conjugated(undone) if was_on_x else undone)
+            emitted = self._split(wire, rest, *natural, push, strict=True)
+            if emitted is not None:
+                return [*frame, first, *frame, *emitted]
+        return self._split(wire, matrix, *natural, push, strict=False) or []
 
     def _split(
         self, wire: int, matrix: Square, before: bool, after: bool, push: bool, strict: bool
@@ -128,6 +139,11 @@ class Gauge:
         if abs(noise - power) <= slack:
             return (share - noise + power) * math.pi, True
         return angle, False
+
+
+def _square(gate: Gate) -> Square:
+    (a, b), (c, d) = gate.matrix
+    return a, b, c, d
 
 
 def _times(left: Square, right: Square) -> Square:

@@ -61,11 +61,13 @@ class PathSum:
     def hadamard(self, wire: int) -> None:
         before, variable = self.wires[wire], self.forms.path_variable()
         self._terms_with[variable], self._wires_with[variable] = [], {wire}
-        self.wires[wire] = frozenset((variable,))
+        self.wires[wire] = after = frozenset((variable,))
         self.halvings += 1
-        self.turn_both(before, self.wires[wire], HALF)
+        self.turn_both(before, after, HALF)
         if not self._summed.isdisjoint(before):
             released = sorted(self.forms.paths_in(before))
+            for held in released:
+                self._wires_with[held].discard(wire)
             if all(map(self._holders, released)):
                 self._release(released[-1])
             self._reduce(released, before.difference(released))
@@ -78,6 +80,8 @@ class PathSum:
                 self._reduce([variable])
 
     def _holders(self, variable: int) -> list[int]:
+        if not self._wires_with[variable]:
+            return []
         paths_in, wires = self.forms.paths_in, self.wires
         holders = [wire for wire in self._wires_with[variable] if variable in paths_in(wires[wire])]
         self._wires_with[variable] = set(holders)
@@ -99,8 +103,9 @@ class PathSum:
     def _reduce(self, pending: list[int], offset: Form = ZERO) -> None:
         while pending:
             variable = pending.pop()
-            if variable in self._terms_with and not self._holders(variable):
-                touched = self._sum_out(variable, offset)
+            if variable not in self._terms_with or self._holders(variable):
+                continue
+            if touched := self._sum_out(variable, offset):
                 pending += sorted(touched.difference(pending))
 
     def _sum_out(self, variable: int, offset: Form) -> set[int]:
@@ -110,11 +115,12 @@ class PathSum:
         self._terms_with[variable] = group
         forms.effort.spend(10 + 4 * len(group))
         alone, slope, remaining = frozenset((variable,)), Phase(), []
+        nonlinear = variable in forms.hidden
         at_zero: dict[int, Form] = {}
         at_one: dict[int, Form] = {}
         for form in group:
             angle = terms[form]
-            if variable in forms.hidden_paths_in(form):
+            if nonlinear and variable in forms.hidden_paths_in(form):
                 low = forms.replaced(form, variable, ZERO, at_zero)
                 slope.add(forms.replaced(form, variable, ONE, at_one), angle)
                 slope.add(low, -angle)
@@ -125,7 +131,7 @@ class PathSum:
             remaining.append((low, angle))
 
         found = as_sign(slope, forms, self._settle)
-        if found is None or found[0] & (QUARTER - 1):
+        if found is None:
             return set()
         constant, sign = found
         if constant & HALF:
@@ -152,7 +158,7 @@ class PathSum:
             touched = self._replace(solved, value, memo) - {solved}
             remaining = [(forms.replaced(form, solved, value, memo), a) for form, a in remaining]
             del self._terms_with[solved], self._wires_with[solved]
-            if offset - ONE and not at_zero and forms.summed.isdisjoint(offset):
+            if offset - ONE and not nonlinear and forms.summed.isdisjoint(offset):
                 remaining = self._best_anchored(remaining, offset)
         for form, angle in remaining:
             self.turn(form, angle)
@@ -166,18 +172,17 @@ class PathSum:
         Any value is right, as the two paths now agree. A block and its mirror image leave opposite
         terms only if one takes the value that is 0 at its start, and the other at its end.
         """
-
-        def cancelled(anchor: Form) -> int:
-            count = 0
-            for form, angle in terms:
-                form ^= anchor
-                there = self.phase.terms.get(form - ONE)
+        present, scores = self.phase.terms, [0, 0, 0, 0]
+        shift = offset - ONE
+        for form, angle in terms:
+            if 0 in form:
+                form, angle = form - ONE, -angle
+            for place, there in (0, present.get(form)), (2, present.get(form ^ shift)):
                 if there is not None:
-                    count += 1 if (there - angle if 0 in form else there + angle) & MASK else 2
-            return count
-
-        anchor = max((ZERO, offset, offset ^ ONE, ONE), key=cancelled)
-        return [(form ^ anchor, angle) for form, angle in terms]
+                    scores[place] += 1 if there + angle & MASK else 2
+                    scores[place + 1] += 1 if there - angle & MASK else 2
+        anchor = (ZERO, ONE, shift, shift | ONE)[scores.index(max(scores))]
+        return [(form ^ anchor, angle) for form, angle in terms] if anchor else terms
 
     def _replace(self, variable: int, value: Form, memo: dict[int, Form]) -> set[int]:
         """Substitutes everywhere, and returns the variables whose terms or wires have changed."""

@@ -41,11 +41,27 @@ def simplicity(form: Form) -> tuple[int, int, int]:
 
 
 def as_sign(phase: Phase, forms: Forms, settle: Settle) -> tuple[int, Form] | None:
-    """A constant c and a form g such that the phase is c + pi g, if `settle` lets it be."""
+    """A multiple c of pi / 2 and a form g such that the phase is c + pi g, if there are any."""
     fine = [angle for angle in phase.terms.values() if angle != HALF]
     if len(fine) > 3 or any(angle & (QUARTER - 1) for angle in fine):
-        phase = as_products(phase, forms)
-    return by_columns(phase, forms, settle)
+        ones = forms.sample()
+        sampled = sum([angle for form, angle in phase.terms.items() if len(form & ones) & 1])
+        if (phase.constant + sampled) & (QUARTER - 1) or not _finest_may_cancel(phase, settle):
+            return None
+        # Few terms of each weight are the digits of numbers. Many are parities of a few forms.
+        if len(fine) > 3 * len({angle & -angle for angle in fine}):
+            phase = as_products(phase, forms)
+    found = by_columns(phase, forms, settle)
+    return found if found and not found[0] & (QUARTER - 1) else None
+
+
+def _finest_may_cancel(phase: Phase, settle: Settle) -> bool:
+    weight = min([angle & -angle for angle in phase.terms.values()])
+    total: set[int] = set()
+    for form, angle in phase.terms.items():
+        if angle & weight:
+            total ^= form
+    return not total or settle(frozenset(total)) is not None
 
 
 def by_columns(phase: Phase, forms: Forms, settle: Settle) -> tuple[int, Form] | None:
@@ -88,7 +104,6 @@ class _Columns:
     """Terms filed by the lowest binary digit of their angle."""
 
     def __init__(self, phase: Phase) -> None:
-        self.sign = ZERO
         self.levels: list[int] = []
         self._angles: dict[Form, int] = {}
         self._filed: dict[int, list[Form]] = {}
@@ -97,7 +112,7 @@ class _Columns:
             if angle == HALF:
                 signs ^= form
             else:
-                self.add(form, angle)
+                self._file(form, angle)
         self.sign = frozenset(signs)
 
     def add(self, form: Form, angle: int) -> int:
@@ -109,13 +124,16 @@ class _Columns:
         if angle == HALF:
             self.sign ^= form
         elif angle and form:
-            self._angles[form] = angle
-            level = (angle & -angle).bit_length() - 1
-            if level not in self._filed:
-                self._filed[level] = []
-                heappush(self.levels, level)
-            self._filed[level].append(form)
+            self._file(form, angle)
         return constant
+
+    def _file(self, form: Form, angle: int) -> None:
+        self._angles[form] = angle
+        level = (angle & -angle).bit_length() - 1
+        if level not in self._filed:
+            self._filed[level] = []
+            heappush(self.levels, level)
+        self._filed[level].append(form)
 
     def lowest(self) -> tuple[int, list[Form], int]:
         """Takes out a column: its weight, its digits, and the constant that negations leave."""
@@ -125,10 +143,13 @@ class _Columns:
             angle = self._angles.get(form, 0)
             if angle & weight:
                 # A run of ones is cheaper as one negative digit and a carry.
-                negative = angle & weight << 1
-                digits.append(form | ONE if negative else form)
-                constant -= weight if negative else 0
-                self.add(form, weight if negative else -weight)
+                digit = -weight if angle & weight << 1 else weight
+                digits.append(form | ONE if digit < 0 else form)
+                constant += min(digit, 0)
+                if angle == digit & MASK:
+                    del self._angles[form]
+                else:
+                    self.add(form, -digit)
         return weight, digits, constant
 
 

@@ -9,7 +9,7 @@ from nm_core.ir import Contract, Routine
 from nm_core.verdicts import Terms
 from nm_passes.logic import Effort, OutOfSteps
 from nm_passes.verify.examiner import Examiner
-from nm_passes.verify.replay import replay
+from nm_passes.verify.replay import Replayer
 from nm_passes.verify.results import Finding
 from nm_passes.verify.symbolic.action import Action
 
@@ -19,7 +19,7 @@ class Prosecutor:
         self._contract = contract
         self._terms = terms
         self._effort = effort
-        self._replaying = Examiner(contract, lambda state: replay(oracle, state, effort), terms)
+        self._replaying = Examiner(contract, Replayer(oracle, effort), terms)
 
     def first_fault(self, inputs: Iterable[int], action: Action | None = None) -> Finding | None:
         if action is None:
