@@ -33,14 +33,16 @@ def read_lock(path: Path) -> dict[str, str]:
     return integrities(read_artifact(path, {FORMAT: Lock}).packages, str(path))
 
 
-def integrities(packages: Iterable[Locked], file: str) -> dict[str, str]:
+def integrities(packages: Iterable[Locked], file: str, field: str = "packages") -> dict[str, str]:
     locked: dict[str, str] = {}
     for index, entry in enumerate(packages):
         identity = f"{entry.name}@{entry.version}"
         if not is_identity(entry.name, entry.version):
-            raise error("package.lock-identity", file=file, index=index, name=identity[:100])
+            raise error(
+                "package.lock-identity", file=file, entry=f"{field}[{index}]", name=identity[:100]
+            )
         if locked.setdefault(identity, entry.integrity) != entry.integrity:
-            raise error("package.lock-twice", file=file, index=index, name=identity)
+            raise error("package.lock-twice", file=file, entry=f"{field}[{index}]", name=identity)
     return locked
 
 

@@ -16,6 +16,7 @@ from nm_passes.packages.reading import Reader
 
 FORMAT = "nm-package@0.1"
 MANIFEST = "package.toml"
+SIGNATURES = "package.sig"
 MOST_FILES = 1000
 
 Facades = Mapping[str, Mapping[int, str]]
@@ -40,6 +41,10 @@ class Package(Struct, frozen=True):
     @property
     def identity(self) -> str:
         return f"{self.name}@{self.version}"
+
+    @property
+    def paths(self) -> list[Path]:
+        return [source.path for source in (self.manifest, *self.sources) if source.path]
 
 
 def is_identity(name: str, version: str) -> bool:

@@ -46,10 +46,14 @@ class Resolver:
     def find(self, name: str, version: str, span: Span | None = None) -> Package:
         package = self.read(name, version, span)
         self.check_lock(package, span)
+        if self.project.trusted_keys and not package.standard:
+            from nm_passes.packages.signatures import verify_package
+
+            verify_package(package, self.project.trusted_keys, span)
         return package
 
     def read(self, name: str, version: str, span: Span | None = None) -> Package:
-        """Like `find`, with no regard to `nm.lock`."""
+        """Like `find`, with no regard to the lock or to signatures."""
         identity = f"{name}@{version}"
         if not is_identity(name, version):
             raise error("package.bad-identity", span, name=identity[:100])
@@ -104,11 +108,13 @@ def read_standard(name: str, version: str, span: Span | None = None) -> Package:
 
 def _read_from(shelf: Path, name: str, version: str, reader: Reader, span: Span | None) -> Package:
     package = read_package(confined(shelf / name / version, shelf, span), reader, span)
-    for key, found, expected in (
-        ("name", package.name, name),
-        ("version", package.version, version),
-    ):
-        if found != expected:
+    check_place(package, name, version)
+    return package
+
+
+def check_place(package: Package, name: str, version: str) -> None:
+    """Refuses a manifest that disagrees with the names of its folders."""
+    for key, expected in (("name", name), ("version", version)):
+        if (found := getattr(package, key)) != expected:
             place = Table({}, package.manifest).locate(key)
             raise error("package.misplaced", place, key=key, found=found, expected=expected)
-    return package

@@ -39,9 +39,20 @@ class Workspace(Struct, frozen=True):
         return tuple(unit.package for unit in self.units if unit.package)
 
 
+class PackageSource(Source):
+    """An entry file that imports one package, wherever that lies and whoever has signed it."""
+
+    def __init__(self, package: Package, root: Path) -> None:
+        super().__init__(f"use package.{package.identity};", package.identity, root / "nm.toml")
+        self.package = package
+
+
 def load_workspace(source: Source, context: Context) -> Workspace:
     loader = _Loader(context, source.overlay if isinstance(source, OverlaidSource) else {})
     with deep_stack():
+        if isinstance(source, PackageSource):
+            given = source.package
+            loader.load(f"package.{given.identity}", given.name, given.sources, given)
         loader.load(real(source.path) if source.path else source.name, "", (source,), None)
     return Workspace(tuple(loader.units.values()))
 

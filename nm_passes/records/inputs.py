@@ -1,0 +1,124 @@
+"""All that went into a program: its files, its packages and its settings."""
+
+import re
+from collections.abc import Iterator
+from numbers import Integral, Real
+from os.path import abspath, isfile
+from pathlib import Path
+from unicodedata import normalize
+
+from nm_core import Pass, Program, Source
+from nm_core.diagnostics import error
+from nm_core.features import enable
+from nm_core.files import read_source
+from nm_core.options import Options, Parameter, Settings
+from nm_passes.packages.lock import LOCK, Locked, entries
+from nm_passes.packages.package import SIGNATURES, Package
+from nm_passes.packages.reading import real
+from nm_passes.parse.nm.workspace import Workspace
+from nm_passes.records.schema import Compilation
+
+
+def entry_of(program: Program) -> Source:
+    if program.source is None:
+        raise error("record.no-text")
+    return program.source
+
+
+def imports_of(program: Program) -> dict[str, Source]:
+    """The workspace's files other than the entry, by their paths from the project's root."""
+    syntax, entry = program.facts["syntax"], entry_of(program)
+    if isinstance(syntax, Workspace):
+        sources = [unit.files[0].source for unit in syntax.units[:-1] if not unit.package]
+    else:
+        sources = list(_included(entry, program.options.profile.source_bytes))
+    return {place_of(source, program.options): source for source in sources}
+
+
+def packages_of(program: Program) -> tuple[Package, ...]:
+    syntax = program.facts["syntax"]
+    return syntax.packages if isinstance(syntax, Workspace) else ()
+
+
+def lock_of(program: Program) -> tuple[Locked, ...]:
+    return entries({package.identity: package.integrity for package in packages_of(program)})
+
+
+def input_paths(program: Program) -> set[Path]:
+    """The files that no output may replace."""
+    sources = [entry_of(program), *imports_of(program).values()]
+    others: list[Path] = []
+    for package in packages_of(program):
+        others += (*package.paths, package.folder / SIGNATURES)
+    if root := program.options.project.root:
+        others += (root / "nm.toml", root / LOCK)
+    return {*others, *(source.path for source in sources if source.path)}
+
+
+def place_of(source: Source, options: Options) -> str:
+    """A file's path from the project's root, spelt alike on every system."""
+    assert source.path is not None
+    assert options.project.root is not None
+    path, root = Path(abspath(source.path)), Path(abspath(options.project.root))
+    if not path.is_relative_to(root):
+        path, root = real(path), real(root)
+    return normalize("NFC", path.relative_to(root).as_posix())
+
+
+def compilation_of(options: Options) -> Compilation:
+    edits = options.passes
+    return Compilation(
+        features=tuple(sorted(options.features)),  # type: ignore[arg-type]
+        profile=options.profile.name,  # type: ignore[arg-type]
+        params={name: _plain(value) for name, value in options.params.items()},
+        add_passes=tuple(dict.fromkeys(map(_pass_name, edits.add))),
+        replace_passes={name: _pass_name(other) for name, other in edits.replace.items()},
+        drop_passes=tuple(dict.fromkeys(edits.drop)),
+    )
+
+
+def settings_from(stored: Compilation, given: Settings) -> Settings:
+    """Stored settings with the caller's on top. A `Pass` given stands for the one of its name."""
+    added = {_pass_name(step): step for step in (*stored.add_passes, *given.get("add_passes", ()))}
+    return Settings(
+        experimental={*stored.features, *enable(given.get("experimental", False))},
+        profile=given.get("profile") or stored.profile,
+        params={**stored.params, **given.get("params", {})},
+        add_passes=list(added.values()),
+        replace_passes={**stored.replace_passes, **given.get("replace_passes", {})},
+        drop_passes=[*stored.drop_passes, *given.get("drop_passes", ())],
+    )
+
+
+def _pass_name(step: Pass | str) -> str:
+    return step if isinstance(step, str) else step.name
+
+
+def _plain(value: Parameter) -> str | int | float | tuple[float, ...]:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else float(value)
+    return tuple(map(float, value))  # type: ignore[arg-type]
+
+
+def _included(entry: Source, limit: int) -> Iterator[Source]:
+    """The files that an OpenQASM program includes, which its module does not keep."""
+    from nm_passes.parse.qasm.scanner import TRIVIA
+    from nm_passes.parse.qasm.standard import LIBRARIES
+
+    if entry.path is None:
+        return
+    include = re.compile(
+        rf"""//[^\n]*|/\*(?s:.*?)\*/|\binclude{TRIVIA}(["'])(?P<path>[^\n\0]*?)\1"""
+    )
+    folder, seen, pending = real(entry.path.parent), {real(entry.path)}, [entry]
+    while pending:
+        source = pending.pop()
+        assert source.path is not None
+        for name in {match["path"] for match in include.finditer(source.text)} - {None, *LIBRARIES}:
+            path = source.path.parent / name
+            if isfile(path) and real(path).is_relative_to(folder) and real(path) not in seen:
+                seen.add(real(path))
+                pending.append(read_source(path, limit))
+                yield pending[-1]

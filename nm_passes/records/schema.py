@@ -1,0 +1,140 @@
+"""The stored forms of records and snapshots. Every later release must read these as they are."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from nm_core.artifacts import canonical_json
+from nm_core.diagnostics import error
+from nm_core.files import write_files
+from nm_core.profiles import MOST_SHOTS
+from nm_passes.packages.lock import Digest, Locked
+
+RECORD = "nm-experiment@0.1"
+SNAPSHOT = "nm-snapshot@0.1"
+MOST_BYTES = 128 << 20
+
+Count = Annotated[int, Meta(ge=0)]
+Contract = Literal["0.2.0-experimental"]
+Feature = Literal["comptimeConst", "genericOracles", "genericSimon", "oracleAdapters"]
+
+
+class Closed(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
+    pass
+
+
+class Compilation(Closed, frozen=True):
+    """The settings in effect, whether from `nm.toml` or from flags."""
+
+    features: tuple[Feature, ...]
+    profile: Literal["full", "frozen"]
+    params: dict[str, str | int | float | tuple[float, ...]]
+    add_passes: tuple[str, ...]
+    replace_passes: dict[str, str]
+    drop_passes: tuple[str, ...]
+
+
+class Entry(Closed, frozen=True):
+    path: Annotated[str, Meta(pattern=r"^[^\x00]+\Z")] | None
+    """From the record's own folder."""
+    integrity: Digest
+
+
+class Widths(Closed, frozen=True):
+    inputs: Count
+    outputs: Count
+    clean: Count
+
+
+class Argument(Closed, frozen=True):
+    name: str
+    value: int
+
+
+class Oracle(Closed, frozen=True):
+    contract_version: Contract
+    module: str
+    name: str
+    kind: str
+    package: str | None
+    widths: Widths
+    arguments: tuple[Argument, ...]
+    tier: str
+    artifact_hash: str
+    identity: Digest
+
+
+class Instantiation(Closed, frozen=True):
+    name: str
+    kind: str
+    arguments: dict[str, int]
+    width: Count
+    gates: Count
+
+
+class Specialization(Closed, frozen=True):
+    package: str
+    facade: str
+    arguments: tuple[int, ...]
+    export: str
+
+
+class Run(Closed, frozen=True):
+    backend: str
+    seed: int
+    shots: Annotated[int, Meta(ge=1, le=MOST_SHOTS)]
+    precision: Literal["single", "double"]
+    backend_options: dict[str, bool | int | float | None]
+    """`None` stands for any other value, which might be a credential."""
+
+
+class Result(Closed, frozen=True):
+    counts: dict[str, Count]
+    probabilities: dict[str, float] | None
+    truncated: bool
+    rows: tuple[str, ...] | None
+
+
+class Record(Closed, frozen=True):
+    format: str
+    contract_version: Contract
+    versions: dict[str, str]
+    source: Entry
+    imports: dict[str, Digest]
+    """The other files of the workspace, by their paths in it."""
+    packages: tuple[Locked, ...]
+    settings: Compilation
+    parameters: dict[str, tuple[float, ...]]
+    oracles: dict[str, Oracle]
+    instantiations: dict[str, Instantiation]
+    """Both by the name of the concrete routine."""
+    specializations: tuple[Specialization, ...]
+    qubits: Count
+    gates: Count
+    run: Run
+    result: Result
+
+
+class Snapshot(Closed, frozen=True):
+    format: str
+    contract_version: Contract
+    compiler: str
+    entry: str
+    files: dict[str, str]
+    lock: tuple[Locked, ...]
+    settings: Compilation
+    integrity: Digest
+
+
+def store(path: Path, document: Record | Snapshot) -> None:
+    """Writes nothing that the reader would refuse for its size."""
+    text = canonical_json(msgspec.to_builtins(document)) + "\n"
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        raise error("record.not-text", name=path) from None
+    if size > MOST_BYTES:
+        raise error("artifact.too-large", name=path, limit=MOST_BYTES)
+    write_files({path: text})

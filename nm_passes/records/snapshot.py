@@ -1,0 +1,107 @@
+"""One file that holds a program's generic sources, its packages, their lock and its settings."""
+
+import json
+import os
+import shutil
+from pathlib import Path, PurePosixPath
+
+import msgspec
+from msgspec.structs import replace
+
+import nm_core as nm
+from nm_core.artifacts import json_digest, read_artifact
+from nm_core.diagnostics import error
+from nm_core.files import write_files
+from nm_core.identity import CONTRACT_VERSION
+from nm_passes.packages.lock import LOCK, integrities, lock_text
+from nm_passes.parse.nm.workspace import Workspace
+from nm_passes.records import inputs, schema
+from nm_passes.records.schema import Compilation, Snapshot
+
+_LONGEST_PATH = 1000
+
+
+def write_snapshot(path: Path, program: nm.Program) -> Snapshot:
+    if not program.ok:
+        raise nm.CompileError(*program.diagnostics)
+    source, options = inputs.entry_of(program), program.options
+    unnamed = "main.nm" if isinstance(program.facts["syntax"], Workspace) else "main.qasm"
+    entry = inputs.place_of(source, options) if source.path else unnamed
+    sources = {entry: source, **inputs.imports_of(program)}
+    for package in inputs.packages_of(program):
+        if not package.standard:
+            sources |= {
+                inputs.place_of(s, options): s for s in (package.manifest, *package.sources)
+            }
+    draft = Snapshot(
+        format=schema.SNAPSHOT,
+        contract_version=CONTRACT_VERSION,  # type: ignore[arg-type]
+        compiler=nm.__version__,
+        entry=entry,
+        files={name: source.text for name, source in sources.items()},
+        lock=inputs.lock_of(program),
+        settings=inputs.compilation_of(options),
+        integrity="",
+    )
+    _check_paths(draft, path)
+    snapshot = replace(draft, integrity=_integrity(draft))
+    schema.store(path, snapshot)
+    return snapshot
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    snapshot = read_artifact(path, {schema.SNAPSHOT: Snapshot}, limit=schema.MOST_BYTES)
+    _check_paths(snapshot, path)
+    integrities(snapshot.lock, str(path), "lock")
+    if snapshot.integrity != _integrity(snapshot):
+        raise error("record.damaged", name=path)
+    return snapshot
+
+
+def unpack(snapshot: Snapshot, folder: Path) -> Path:
+    """Makes a new folder into the project that was stored, and gives the path of its entry file."""
+    _check_paths(snapshot, folder)
+    if os.path.lexists(folder):
+        raise error("record.not-empty", path=folder)
+    lock = lock_text(integrities(snapshot.lock, str(folder), "lock"))
+    files = {**snapshot.files, LOCK: lock, "nm.toml": _project_text(snapshot.settings)}
+    draft = folder.parent / f".nm-{os.urandom(6).hex()}.tmp"
+    try:
+        draft.mkdir()
+        for name in files:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        write_files({draft / name: text for name, text in files.items()})
+        draft.rename(folder)
+    except OSError as failure:
+        raise error("file.unwritable", path=folder, reason=failure.strerror) from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return folder / snapshot.entry
+
+
+def _integrity(snapshot: Snapshot) -> str:
+    fields = msgspec.to_builtins(snapshot)
+    return json_digest({key: value for key, value in fields.items() if key != "integrity"})
+
+
+def _check_paths(snapshot: Snapshot, origin: Path) -> None:
+    """Each path must stay inside the project, and be a file of its own on every system."""
+    folded = {name.casefold(): name for name in snapshot.files}
+    for name in snapshot.files:
+        parts = name.casefold().split("/")
+        if (
+            len(name) > _LONGEST_PATH
+            or not name.isprintable()
+            or {*name} & {"\\", ":"}
+            or any(part.rstrip(". ") in ("", "nm.toml", LOCK) for part in parts)
+            or folded[name.casefold()] != name
+            or any(str(above) in folded for above in PurePosixPath(name.casefold()).parents)
+        ):
+            raise error("record.bad-path", name=origin, field="files", path=json.dumps(name[:100]))
+    if snapshot.entry not in snapshot.files:
+        raise error("record.no-entry", name=origin)
+
+
+def _project_text(settings: Compilation) -> str:
+    features = "".join(f"{feature} = true\n" for feature in sorted(set(settings.features)))
+    return f'profile = "{settings.profile}"\n\n[experimental]\n{features}'
