@@ -58,8 +58,14 @@ def rate(read, source, count=GATES, repeats=3):
 
 
 def shapes():
-    rows = ((name, rate(nm.compile, text_of(*shape))) for name, shape in SHAPES.items())
-    print_table(("statements", f"a second (target {TARGET:,} gates)"), rows)
+    def row(name, text):
+        expanded = nm.compile(text).main.routine.budget
+        seconds = best_time(lambda: nm.compile(text))
+        operations = expanded.gates + expanded.measurements
+        return name, f"{GATES / seconds:,.0f}", f"{operations / seconds:,.0f}"
+
+    header = "file", "statements a second", f"gates and measurements a second (target {TARGET:,})"
+    print_table(header, (row(name, text_of(*shape)) for name, shape in SHAPES.items()))
 
 
 def peers():

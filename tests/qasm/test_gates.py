@@ -65,7 +65,18 @@ def test_modifiers_definitions_and_broadcasts(statements):
 
 @pytest.mark.parametrize(
     "angle",
-    ["1/2", "-2^2", "2^-1", "2^3^0.5", "-pi*-0.25", "3*pi/4", "1-2-3", "ln(2)*sqrt(.5e1)", "1e-3"],
+    [
+        "-3 * pi / 4",
+        "1/2",
+        "-2^2",
+        "2^-1",
+        "2^3^0.5",
+        "-pi*-0.25",
+        "3*pi/4",
+        "1-2-3",
+        "ln(2)*sqrt(.5e1)",
+        "1e-3",
+    ],
 )
 def test_angles_of_version_two(angle):
     assert_as_qiskit(f"{TWO}qreg q[1]; rz({angle}) q[0]; ry ( {angle} ) q [ 0 ] ;")

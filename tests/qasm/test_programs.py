@@ -39,6 +39,7 @@ PROGRAMS = {
     "def f(int n) -> int { if (n == 0) return 0; return n + f(n - 1); } x q[f(2)];": "0001",
     "def flip(qubit[2] a, int i) { x a[i]; } flip(q[0:1], 1); flip(q[2:3], 0);": "0110",
     "def flip(int i) { x q[i]; } def both(qubit a) { x a; flip(3); } both(q[1]);": "0101",
+    "gate g(a) b { const float c = 2 * a; rx(c) b; } g(pi / 2) q[0]; g(pi) q[1];": "1000",
     "gate g(t0) a { for int i in [1:2] { rx(t0) a; } } g(pi / 2) q[1];": "0100",
 }
 

@@ -100,6 +100,16 @@ def test_fractional_powers(name):
     assert_read(holding(AnnotatedOperation(STANDARD[name], PowerModifier(0.3))))
 
 
+@pytest.mark.parametrize("annotated", [False, True])
+def test_parameters_bound_after_a_gate_was_controlled(annotated):
+    angle = Parameter("angle")
+    part = QuantumCircuit(1, global_phase=angle)
+    part.rx(2 * angle, 0)
+    circuit = holding(part.to_gate().control(2, annotated=annotated))
+    circuit.append(library.RYGate(angle).control(2, annotated=annotated), [0, 1, 2])
+    assert_read(circuit.assign_parameters([0.3]))
+
+
 def test_a_multi_controlled_gate_stays_one_gate():
     circuit = QuantumCircuit(101)
     circuit.mcx(list(range(100)), 100)

@@ -9,7 +9,7 @@ from qiskit.circuit.classical import expr, types
 from qiskit.quantum_info import Clifford
 
 from nm_core import Context, ir
-from nm_core.diagnostics import error
+from nm_core.diagnostics import CompileError, error
 from nm_core.gates import GATES
 from nm_core.ir import Body, Gate, Wires
 from nm_core.reading import ReadModule, modifiers
@@ -102,7 +102,12 @@ class _Reader:
         is_qiskits = kind.__module__.startswith("qiskit.")
         is_standard = kind.__module__.startswith(library.standard_gates.__name__)
         if is_qiskits and isinstance(op, qk.ControlledGate) and _is_only_controlled(op):
-            return self._controlled(op.base_gate, op.num_ctrl_qubits, op.ctrl_state, wires)
+            try:
+                return self._controlled(op.base_gate, op.num_ctrl_qubits, op.ctrl_state, wires)
+            except CompileError as refusal:
+                # `assign_parameters` binds the definition of a controlled gate, but not its base's.
+                if refusal.diagnostics[0].code != "NM-READ-002" or op.is_parameterized():
+                    raise
         if is_standard and op.name in _BASES:
             return (_standard(op.name, op.params, wires),)
         if kind is qk.AnnotatedOperation:

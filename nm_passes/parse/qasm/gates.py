@@ -16,19 +16,13 @@ from nm_passes.parse.qasm import standard, syntax
 from nm_passes.parse.qasm.evaluation import Evaluator
 from nm_passes.parse.qasm.scanner import LimitError, over_limit
 from nm_passes.parse.qasm.standard import Standard
-from nm_passes.parse.qasm.state import Cell, Frame, Scope, State, Variable, redefinition
+from nm_passes.parse.qasm.state import Cell, Frame, Instance, Scope, State, Variable, redefinition
 from nm_passes.parse.qasm.values import Qubits, Type, known_real
 
 _PHASES = (standard.BUILT_IN[3]["gphase"], standard.PENNYLANE_PHASE)
+_DECLARING = frozenset({syntax.Alias, syntax.Declaration})
 _UNRELATED_ANGLES = (0.731, 1.913, 2.417, 0.289)
 _LONGEST_COMPARED = 10_000
-
-
-class Instance(Struct, frozen=True):
-    """A definition with concrete arguments, and what was learnt in building it."""
-
-    routine: ir.Routine
-    frame: Frame
 
 
 class Defined(Struct, frozen=True):
@@ -38,6 +32,9 @@ class Defined(Struct, frozen=True):
     instances: dict[Angles, Instance]
     depth: int
     """The longest chain of definitions from this one down."""
+    scope: Scope
+    """Its parameters. Each instance sets the angles anew, and keeps what is known of the rest."""
+    registers: tuple[ir.Register, ...]
 
 
 class Gates:
@@ -80,7 +77,8 @@ class Gates:
         shape = len(node.qubits), len(node.angles)
         legacy = standard.LEGACY.get(name) if self._state.version == 2 else None
         alike = legacy if legacy and (legacy.qubits, legacy.angles) == shape else None
-        gate = Defined(*shape, node, {}, depth)
+        registers = tuple(ir.Register(q.name, wire, 1) for wire, q in enumerate(node.qubits))
+        gate = Defined(*shape, node, {}, depth, self._parameters(node), registers)
         if node.body is not None and alike:
             self._check_alike(gate, alike)
         elif node.body is not None and not node.angles:
@@ -181,34 +179,36 @@ class Gates:
             body = tuple(gate.gates(angles, wires, span))
             return body, len(body), self._shifts[name](*angles) if name in self._shifts else 0.0
         instance = gate.instances.get(angles) or self._instance(gate, angles, span)
-        inner, frame = instance.frame, self._state.frame
-        frame.controlled_shift = frame.controlled_shift or inner.controlled_shift
-        if inner.shift:
-            frame.shifted_at = frame.shifted_at or inner.shifted_at
-        return (ir.Call(instance.routine, wires, (), span),), inner.size, inner.shift
+        self._state.frame.learn_from(instance)
+        return (ir.Call(instance.routine, wires, (), span),), instance.size, instance.shift
+
+    def _parameters(self, node: syntax.GateDefinition) -> Scope:
+        state, scope = self._state, Scope(self._state.globals, sealed=True)
+        with state.inside(scope):
+            for angle in node.angles:
+                state.declare(angle, Variable(Type("float"), [Cell(0.0)], True, angle.span))
+            for wire, qubit in enumerate(node.qubits):
+                cell = Cell(Qubits((wire,), True))
+                state.declare(qubit, Variable(Type("qubit"), [cell], True, qubit.span))
+        return scope
 
     def _instance(self, gate: Defined, angles: Angles, called_at: Span | None) -> Instance:
         state, node, name = self._state, gate.node, gate.node.name.name
         if node.body is None:
             raise error("qasm.opaque", called_at, name=name)
         unique, frame = state.routine_name(name, called_at or node.span), Frame("gate", gate.qubits)
-        with state.inside(Scope(state.globals, sealed=True), frame):
+        for angle, value in zip(node.angles, angles, strict=True):
+            gate.scope.names[angle.name].cells[0].value = value
+        declares = not _DECLARING.isdisjoint(map(type, node.body))
+        with state.inside(Scope(gate.scope) if declares else gate.scope, frame):
             state.descend(called_at or node.span)
-            for angle, value in zip(node.angles, angles, strict=True):
-                state.declare(angle, Variable(Type("float"), [Cell(value)], True, angle.span))
-            for wire, qubit in enumerate(node.qubits):
-                cell = Cell(Qubits((wire,), True))
-                state.declare(qubit, Variable(Type("qubit"), [cell], True, qubit.span))
             try:
                 self._run(node.body)
             except CompileError as refusal:
                 raise called_here(refusal, name, called_at) from None
-        registers = tuple(
-            ir.Register(qubit.name, wire, 1) for wire, qubit in enumerate(node.qubits)
-        )
         origin = ir.Origin(name, "gate", span=node.name.span, called_at=called_at)
-        routine = ir.Routine(unique, gate.qubits, tuple(frame.ops), registers, origin=origin)
-        gate.instances[angles] = Instance(routine, frame)
+        routine = ir.Routine(unique, gate.qubits, tuple(frame.ops), gate.registers, origin=origin)
+        gate.instances[angles] = frame.finished(routine)
         return gate.instances[angles]
 
     def _check_alike(self, own: Defined, gate: Standard) -> None:

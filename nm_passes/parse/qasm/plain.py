@@ -12,11 +12,13 @@ _OPERAND = r"(?:[A-Za-z_]\w*+(?:\[[0-9]{1,9}\])?|\$[0-9]++)"
 _MODIFIER = re.compile(r"(\w+)(?:\((\d+)\))?")
 _MODIFIERS = r"(?:(?:inv|(?:neg)?ctrl(?:\([1-9][0-9]{0,6}\))?) *+@ *+){0,16}"
 _STATEMENT = re.compile(
-    rf"{TRIVIA}({_MODIFIERS})([A-Za-z_]\w*+)(?:\(([-+*/., 0-9eEpi]++)\) *+|[ \t]++)"
-    rf"({_OPERAND}(?:, *+{_OPERAND})*+) *+;"
+    rf"{TRIVIA}({_MODIFIERS})([A-Za-z_]\w*+)(?: *+\(([-+*/., 0-9eEpi]++)\) *+|[ \t]++)"
+    rf"({_OPERAND}(?: *+, *+{_OPERAND})*+) *+;"
 )
 _NUMBER = r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
-_MULTIPLE_OF_PI = re.compile(rf" *+(-?)(?:({_NUMBER})\*)?pi(?:\*(-?{_NUMBER}))?(?:/({_NUMBER}))?")
+_MULTIPLE_OF_PI = re.compile(
+    rf" *+(-?)(?:({_NUMBER}) *+\* *+)?pi(?: *+\* *+(-?{_NUMBER}))?(?: *+/ *+({_NUMBER}))? *+"
+)
 _MOST_REMEMBERED = 4096
 
 

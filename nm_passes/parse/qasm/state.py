@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from msgspec import Struct
+
 from nm_core import Context, ir
 from nm_core.diagnostics import CompileError, error, phrase, suggestion
 from nm_core.profiles import FULL
@@ -57,6 +59,16 @@ class Scope:
         """The qubit that each plain operand has been found to mean."""
 
 
+class Instance(Struct, frozen=True, gc=False):
+    """A definition with concrete arguments, and what its `Frame` learnt of it."""
+
+    routine: ir.Routine
+    size: int
+    shift: float
+    shifted_at: Span | None
+    controlled_shift: Span | None
+
+
 class Frame:
     """One routine under construction."""
 
@@ -76,6 +88,14 @@ class Frame:
         self.shifted_at: Span | None = None
         self.controlled_shift: Span | None = None
         """The first gate whose controls would make a shift observable."""
+
+    def finished(self, routine: ir.Routine) -> Instance:
+        return Instance(routine, self.size, self.shift, self.shifted_at, self.controlled_shift)
+
+    def learn_from(self, callee: Instance) -> None:
+        self.controlled_shift = self.controlled_shift or callee.controlled_shift
+        if callee.shift:
+            self.shifted_at = self.shifted_at or callee.shifted_at
 
 
 class State:

@@ -9,8 +9,8 @@ from nm_core import ir
 from nm_core.diagnostics import CompileError, error
 from nm_core.source import Span
 from nm_passes.parse.qasm import syntax, values
-from nm_passes.parse.qasm.gates import Instance, called_here
-from nm_passes.parse.qasm.state import Cell, Frame, Scope, State, Variable, redefinition
+from nm_passes.parse.qasm.gates import called_here
+from nm_passes.parse.qasm.state import Cell, Frame, Instance, Scope, State, Variable, redefinition
 from nm_passes.parse.qasm.values import Bits, Qubits, Runtime, Sized, Type, Value
 
 _CALL_STEPS = 30
@@ -126,18 +126,17 @@ class Subroutines:
         origin = ir.Origin(node.name.name, "def", span=node.name.span, called_at=span)
         body = tuple(frame.ops)
         routine = ir.Routine(name, width, body, tuple(registers), frame.bit_count, origin=origin)
-        return Instance(routine, frame), result
+        return frame.finished(routine), result
 
     def _invoke(
         self, instance: Instance, result: Value | None, wires: ir.Wires, span: Span
     ) -> Value | None:
-        state, frame, inner = self._state, self._state.frame, instance.frame
-        bits = tuple(state.fresh_bits(inner.bit_count, span))
-        state.grow(inner.size, span)
+        state, frame = self._state, self._state.frame
+        bits = tuple(state.fresh_bits(instance.routine.bit_count, span))
+        state.grow(instance.size, span)
         frame.ops.append(ir.Call(instance.routine, wires, bits, span))
-        frame.shift = math.remainder(frame.shift + inner.shift, math.tau)
-        frame.shifted_at = frame.shifted_at or inner.shifted_at
-        frame.controlled_shift = frame.controlled_shift or inner.controlled_shift
+        frame.shift = math.remainder(frame.shift + instance.shift, math.tau)
+        frame.learn_from(instance)
         return None if result is None else _renamed(state.admit(result, span), bits)
 
     def _enter(
