@@ -7,7 +7,7 @@ from functools import partial
 
 from nm_passes.logic import AND, INPUT, TRUE, XOR, Effort, Function, Graph, OutOfSteps, Solver
 from nm_passes.logic.simulation import exhaustion_steps, truth_tables
-from nm_passes.precondition.diagrams import diagram_density, walked
+from nm_passes.precondition.diagrams import deepest_first, diagram_density, interleaved
 from nm_passes.precondition.polynomials import Expansion, summands
 from nm_passes.precondition.quadratic import quadratic_bias
 
@@ -56,9 +56,9 @@ class Counting:
 
     def _methods(self, literal: int, variables: list[int]) -> Iterator[Callable[[], Fraction]]:
         by_diagram = partial(diagram_density, self.graph, literal, effort=self.effort)
-        yield partial(by_diagram, walked(self.graph, literal, deepest_first=True))
+        yield partial(by_diagram, interleaved(self.graph, literal))
         yield partial(self.by_polynomial, literal)
-        yield partial(by_diagram, walked(self.graph, literal, deepest_first=False))
+        yield partial(by_diagram, deepest_first(self.graph, literal))
         yield partial(by_diagram, variables)
         yield partial(self.by_enumeration, literal, variables)
 

@@ -12,6 +12,7 @@ def diagram_density(graph: Graph, literal: int, order: Sequence[int], effort: Ef
     """The share of inputs on which a literal is true. The last in `order` is tested first."""
     diagrams = _Diagrams(effort)
     edges = {v >> 1: diagrams.branch(level, FALSE, TRUE) for level, v in enumerate(order)}
+    edges[0] = FALSE
     for node in graph.cone([literal]):
         kind, a, b = graph.nodes[node]
         if kind != INPUT:
@@ -19,8 +20,8 @@ def diagram_density(graph: Graph, literal: int, order: Sequence[int], effort: Ef
     return diagrams.density(edges[literal >> 1] ^ literal & 1)
 
 
-def walked(graph: Graph, literal: int, deepest_first: bool) -> list[int]:
-    """The variables as a walk from the root meets them, which interleaves a sum's operands."""
+def deepest_first(graph: Graph, literal: int) -> list[int]:
+    """The variables as the longest chains meet them, which suits a carry."""
     depth = {0: 0}
     for node in graph.cone([literal]):
         _, a, b = graph.nodes[node]
@@ -32,8 +33,23 @@ def walked(graph: Graph, literal: int, deepest_first: bool) -> list[int]:
             kind, a, b = graph.nodes[node]
             if kind == INPUT:
                 order.append(2 * node)
-            pending += sorted((b >> 1, a >> 1), key=depth.__getitem__, reverse=not deepest_first)
+            pending += sorted((b >> 1, a >> 1), key=depth.__getitem__)
     return order
+
+
+def interleaved(graph: Graph, literal: int) -> list[int]:
+    """Each variable just after those that it is first combined with, which suits several words."""
+    group: dict[int, int] = {}
+    for node in graph.cone([literal]):
+        kind, a, b = graph.nodes[node]
+        if kind != INPUT:
+            group[node] = max((group[n] for n in (a >> 1, b >> 1) if n in group), default=node)
+            group.setdefault(a >> 1, group[node])
+            group.setdefault(b >> 1, group[node])
+    variables = [node for node in group if graph.nodes[node][0] == INPUT]
+    return [2 * node for node in sorted(variables, key=group.__getitem__)] or graph.support(
+        [literal]
+    )
 
 
 class _Diagrams:
