@@ -47,6 +47,8 @@ class Path(Struct):
     """The wires whose measurement has been put off."""
     sources: dict[int, int] = {}
     """For each bit that waits for such a measurement, its wire."""
+    settled: dict[int, int] = {}
+    """The wires whose value is known, since nothing has moved them after a collapse."""
     history: History | None = None
 
 
@@ -118,15 +120,18 @@ class Driver:
 
     def _needed(self, step: Step, path: Path) -> Wires:
         if type(step) is Reset:
-            return tuple(dict.fromkeys(step.wires))
+            return tuple({wire: None for wire in step.wires if wire not in path.settled})
         if type(step) is Unitary and path.unread:
-            if step not in self._moved:
-                self._moved[step] = self._targets.of(step.body)
-            return tuple(sorted(path.unread & self._moved[step]))
+            return tuple(sorted(path.unread & self._moved_by(step)))
         if isinstance(step, Branch | Assert) and self._decides(step):
             waiting = (bit for bit in bits_read(step.condition) if bit in path.sources)
             return tuple(sorted({path.sources[bit] for bit in waiting}))
         return ()
+
+    def _moved_by(self, step: Unitary) -> set[int]:
+        if step not in self._moved:
+            self._moved[step] = self._targets.of(step.body)
+        return self._moved[step]
 
     def _decides(self, step: Branch | Assert) -> bool:
         return self._on_assertion is not None or (type(step) is Branch and step.quantum)
@@ -135,9 +140,20 @@ class Driver:
         match step:
             case Unitary():
                 _record(path, state, History(path.history, step.body))
+                for wire in self._moved_by(step) & path.settled.keys() if path.settled else ():
+                    del path.settled[wire]
+            case Reset():
+                if flips := [Gate("X", (wire,)) for wire in {*step.wires} if path.settled[wire]]:
+                    _record(path, state, History(path.history, tuple(flips)))
+                path.settled.update(dict.fromkeys(step.wires, 0))
             case Measure():
-                path.unread.update(step.wires)
-                path.sources.update(zip(step.bits, step.wires, strict=True))
+                for wire, bit in zip(step.wires, step.bits, strict=True):
+                    if wire in path.settled:
+                        path.bits[bit] = path.settled[wire]
+                        path.sources.pop(bit, None)
+                    else:
+                        path.unread.add(wire)
+                        path.sources[bit] = wire
             case Skip():
                 path.position += step.length
             case Branch() if self._decides(step) and not evaluate(step.condition, path.bits):
@@ -157,11 +173,6 @@ class Driver:
             fork.state = None
         path = _after(fork.path, weight, dict(zip(fork.wires, values, strict=True)))
         _record(path, state, History(path.history, (), fork.wires, values))
-        if type(self._steps[path.position]) is Reset:
-            path.position += 1
-            flips = [Gate("X", (w,)) for w, value in zip(fork.wires, values, strict=True) if value]
-            if flips:
-                _record(path, state, History(path.history, tuple(flips)))
         return path, state
 
     def _rebuilt(self, history: History | None) -> State:
@@ -187,7 +198,8 @@ def _after(path: Path, weight: float, values: dict[int, int]) -> Path:
             bits[bit] = values[wire]
         else:
             sources[bit] = wire
-    return Path(weight, bits, path.position, path.unread - values.keys(), sources, path.history)
+    unread, settled = path.unread - values.keys(), path.settled | values
+    return Path(weight, bits, path.position, unread, sources, settled, path.history)
 
 
 def _final_bits(path: Path, state: State, divide: Divide) -> Outcomes:

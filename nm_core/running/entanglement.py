@@ -1,7 +1,6 @@
 """A quick count of the qubits that a dense simulator would have to give an axis."""
 
 from collections.abc import Iterable
-from itertools import islice
 
 from nm_core.gates import GATES
 from nm_core.ir import Gate, If, Measure, Operation, Reset
@@ -20,7 +19,7 @@ def expected_axes(job: Job) -> int:
     spread = len(Targets(SPREADING).of(body))
     if spread <= _FEW or 32 << spread <= job.memory:
         return spread
-    return len(_entangled(islice(flatten(body), _MOST_GATES)))
+    return len(_entangled(flatten(body)))
 
 
 def _entangled(leaves: Iterable[Operation]) -> set[int]:
@@ -33,13 +32,18 @@ def _entangled(leaves: Iterable[Operation]) -> set[int]:
     varying: set[int] = set()
     steering: set[int] = set()
     phased: set[int] = set()
+    measured: set[int] = set()
 
     def blurred(wires: Iterable[int]) -> set[int]:
         return {w for w in wires if w in alone and min(map(abs, alone[w])) > _NEGLIGIBLE}
 
-    for op in leaves:
-        if isinstance(op, Measure | Reset | If):
-            break
+    for count, op in enumerate(leaves):
+        # A measured wire gives its axis back, once something depends on the outcome.
+        reused = type(op) is Gate and not measured.isdisjoint(op.targets)
+        if count == _MOST_GATES or reused or isinstance(op, Reset | If):
+            return steering
+        if type(op) is Measure:
+            measured.update(op.wires)
         if type(op) is not Gate or not op.targets:
             continue
         wires = (*op.controls, *op.targets)

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nm_core.diagnostics import CompileError, Phrase, error, phrase
-from nm_core.ir import Entry
 from nm_core.plugins.backend import Job, Refusal
-from nm_core.source import Span
 
 _UNITS = ("B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB")
 _ASSUMED_MEMORY = 8 << 30
@@ -89,7 +87,7 @@ def check_result_size(job: Job, rows: int, characters: int) -> None:
     needed = rows * (characters * 5 // 4 + 160)
     if needed > job.memory:
         sizes = {"needed": size_text(needed), "available": size_text(job.memory)}
-        raise error("exec.result-too-large", span_of(job.entry), rows=rows, **sizes)
+        raise error("exec.result-too-large", job.entry.routine.span, rows=rows, **sizes)
 
 
 def cannot_run(job: Job, reasons: dict[str, Phrase | str], advice: Phrase) -> CompileError:
@@ -98,9 +96,5 @@ def cannot_run(job: Job, reasons: dict[str, Phrase | str], advice: Phrase) -> Co
     listed = lines[0]
     for line in lines[1:]:
         listed = phrase("exec.lines", first=listed, second=line)
-    at = span_of(job.entry)
+    at = job.entry.routine.span
     return error("exec.cannot-run", at, name=job.entry.name, reasons=listed, advice=advice)
-
-
-def span_of(entry: Entry) -> Span | None:
-    return entry.routine.origin.span if entry.routine.origin else None

@@ -30,7 +30,7 @@ _LONGEST_LIST = 1 << 18
 
 def outline(body: Body) -> Iterator[list[Gate] | Repeat]:
     """Lists of gates and repeats of trees, in the order in which they run, on the body's wires."""
-    if all(type(op) is Gate for op in body):
+    if set(map(type, body)) == {Gate}:
         return iter([cast(list[Gate], list(body))])
     return _Outliner().parts(body, lambda same: same, inverted=False)
 

@@ -8,7 +8,6 @@ from nm_core.diagnostics import error
 from nm_core.ir import Wires
 from nm_core.plugins.backend import Job, State
 from nm_core.running.driver import Driver
-from nm_core.running.limits import span_of
 from nm_core.running.outcomes import Outcomes
 
 MOST_LISTED = 4096
@@ -26,7 +25,7 @@ def final_probabilities(job: Job, driver: Driver) -> tuple[Mapping[str, float], 
         found = state.likeliest(wires, _MOST_IN_A_MIXTURE + 1)
         # A list that is cut short in one history would be understated in the sum.
         if len(found) > _MOST_IN_A_MIXTURE:
-            raise error("exec.too-mixed", span_of(job.entry))
+            raise error("exec.too-mixed", job.entry.routine.span)
         return replace(found, weights=found.weights / found.weights.sum() * weight)
 
     wires = tuple(range(job.width))
@@ -38,7 +37,7 @@ def final_probabilities(job: Job, driver: Driver) -> tuple[Mapping[str, float], 
         )
         del state
         if len(parts) > _MOST_HISTORIES:
-            raise error("exec.too-mixed", span_of(job.entry))
+            raise error("exec.too-mixed", job.entry.routine.span)
     total = Outcomes.joined(parts).merged()
     order = (-total.weights).argsort(kind="stable")[:most]
     listed = Outcomes(total.packed[order], total.width, total.weights[order])

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from nm_core.gates import GATES, Angles
 from nm_core.ir import (
+    Body,
     Call,
     Controlled,
     Gate,
@@ -29,13 +30,13 @@ def gate_kinds(routine: Routine) -> set[GateKind]:
     """Each kind of gate that a routine would apply."""
     kinds: set[GateKind] = set()
     seen: set[tuple[Routine, int]] = set()
-    pending: list[tuple[Iterable[Operation], int]] = [(routine.body, 0)]
+    pending: list[tuple[Body, int]] = [(routine.body, 0)]
     while pending:
         body, controls = pending.pop()
-        for op in body:
-            if type(op) is Gate:
-                kinds.add((op.name, op.angles, len(op.controls) + controls))
-            elif type(op) is Call:
+        own = {(op.name, op.angles, len(op.controls)) for op in body if type(op) is Gate}
+        kinds.update((name, angles, count + controls) for name, angles, count in own)
+        for op in [op for op in body if type(op) is not Gate]:
+            if type(op) is Call:
                 if (op.routine, controls) not in seen:
                     seen.add((op.routine, controls))
                     pending.append((op.routine.body, controls))

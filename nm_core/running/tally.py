@@ -7,7 +7,7 @@ import numpy as np
 from nm_core.diagnostics import CompileError, diagnostic, error, phrase
 from nm_core.ir import Apply, Assert, Bit, Expr, Measure, Value, bits_read, rename_bits
 from nm_core.plugins.backend import Job
-from nm_core.running.limits import check_result_size, span_of
+from nm_core.running.limits import check_result_size
 from nm_core.running.outcomes import Outcomes
 from nm_core.running.script import Branch, Skip, Step, retrace
 from nm_core.semantics.operators import count_key, evaluate
@@ -66,7 +66,7 @@ def of_rows(job: Job, expr: Expr, rows: tuple[str, ...], seed: int, span: Span |
     try:
         return evaluate(expr, bytes(job.entry.routine.bit_count), rows)
     except IndexError:
-        raise error("exec.no-such-row", span or span_of(job.entry), seed=seed) from None
+        raise error("exec.no-such-row", span or job.entry.routine.span, seed=seed) from None
 
 
 def _plain_bits(expr: Expr) -> list[int] | None:

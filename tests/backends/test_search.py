@@ -16,7 +16,7 @@ CLAUSES = random_clauses(VARIABLES, 24)
 
 
 def assert_amplifies(width, body):
-    """The axes are the variables alone, and the solutions are as likely as Grover's formula says."""
+    """Only the variables have axes, and solutions are as likely as Grover's formula says."""
     state = Statevector(job_of(width, body))
     state.apply(body)
     assert state.axes == VARIABLES

@@ -2,6 +2,7 @@
 
 import math
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from nm_core.running.reference import ReferenceState
 from nm_core.semantics.dense import basis_state, evolve
 from nm_core.semantics.flatten import gates
 from tests.support.circuits import random_body
-from tests.support.running import gate, job_of
+from tests.support.running import assert_distributed, gate, job_of
 from tests.support.searches import TOFFOLIS, diffusion
 
 TOLERANCES = {"double": 1e-11, "single": 3e-6}
@@ -29,7 +30,7 @@ def agreed(width, body, precision="double", **fields):
 def scrambled(rng, wires):
     """A state in which all the wires are entangled."""
     turns = [gate("U", w, angles=tuple(rng.uniform(0.3, 2.8) for _ in range(3))) for w in wires]
-    return (*turns, *(gate("Z", a, b) for a, b in zip(wires, wires[1:], strict=False)))
+    return (*turns, *(gate("Z", a, b) for a, b in pairwise(wires)))
 
 
 @pytest.mark.parametrize("precision", TOLERANCES)
@@ -55,7 +56,7 @@ def test_ladders_of_cnots_around_phases(seed, precision):
     body = list(scrambled(rng, range(14)))
     for _ in range(25):
         wires = rng.sample(range(14), rng.randint(2, 7))
-        ladder = tuple(gate("X", a, b) for a, b in zip(wires, wires[1:], strict=False))
+        ladder = tuple(gate("X", a, b) for a, b in pairwise(wires))
         phases = [gate("Rz", w, angles=(rng.random(),)) for w in (wires[-1], rng.choice(wires))]
         body += Within(ladder, tuple(phases)), gate(rng.choice(["H", "X", "SX"]), wires[0])
     agreed(14, body, precision)
@@ -137,3 +138,47 @@ def test_reflections_of_a_state_that_is_not_uniform(angle, precision):
     marking = Within((gate("X", 0, 1, 7), gate("X", 2, 3, 7)), (gate("P", 7, angles=(angle,)),))
     body = (*scrambled(random.Random(2), data), Repeat(9, (marking, *diffusion(data))))
     assert agreed(8, body, precision).axes == 7
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_permutations_that_leave_axes_adrift(seed):
+    rng = random.Random(seed)
+    width = rng.randint(6, 11)
+
+    def shuffle():
+        return [gate("X", *rng.sample(range(width), rng.randint(2, 3))) for _ in range(40)]
+
+    body = (*scrambled(rng, range(5)), *shuffle(), gate("T", 1), gate("H", 2), *shuffle())
+    agreed(width, (*body, Repeat(4, (*shuffle(), gate("H", 0)))), rng.choice(list(TOLERANCES)))
+
+
+def test_a_reversible_circuit_of_any_width_keeps_the_axes_of_its_input():
+    rng = random.Random(0)
+    logic = [gate("X", *rng.sample(range(200), rng.randint(2, 3))) for _ in range(5000)]
+    expected = []
+    for x in range(64):
+        for step in logic:
+            x ^= all(x >> control & 1 for control in step.controls) << step.targets[0]
+        expected.append(format(x, "0200b")[::-1])
+    state = Statevector(job_of(200))
+    state.apply((*(gate("H", wire) for wire in range(6)), *logic))
+    assert state.axes == 6
+    assert sorted(state.likeliest(tuple(range(200)), 100).strings()) == sorted(expected)
+
+
+@pytest.mark.parametrize("precision", TOLERANCES)
+@pytest.mark.parametrize("shots", [20_000, 10**9])
+def test_shots_of_a_large_state_follow_its_marginals(shots, precision):
+    rng = random.Random(5)
+    lone = gate("Ry", 18, angles=(1.0,)), gate("X", 19)
+    body = (*scrambled(rng, range(17)), gate("H", 16), gate("X", 3, 16, 17), *lone)
+    wires = (18, 0, 17, 16, 19, 9)
+    ours, plain = Statevector(job_of(20, precision=precision)), ReferenceState(job_of(20))
+    for state in (ours, plain):
+        state.apply(body)
+    drawn = ours.sample(wires, shots, np.random.default_rng(1)).merged()
+    exact = plain.likeliest(wires, 64)
+    counts = dict(zip(drawn.strings(), drawn.weights.tolist(), strict=True))
+    assert_distributed(counts, dict(zip(exact.strings(), exact.weights, strict=True)))
+    likeliest = [state.likeliest(tuple(range(20)), 50) for state in (ours, plain)]
+    assert sorted(likeliest[0].strings()) == sorted(likeliest[1].strings())

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from nm_backend_statevector import batched
 
 import nm_core as nm
 from nm_core.ir import (
@@ -47,6 +48,9 @@ def exact_distribution(width, body, bits):
             elif isinstance(op, If):
                 arm = op.body if evaluate(op.condition, values) else op.otherwise
                 return follow([*flatten(arm), *ops[i + 1 :]], state, values)
+            elif len(op.wires) > 1:
+                singles = [Measure((w,), (b,)) for w, b in zip(op.wires, op.bits, strict=True)]
+                return follow([*singles, *ops[i + 1 :]], state, values)
             else:
                 (wire,) = op.wires
                 for value in (0, 1):
@@ -79,7 +83,8 @@ def dynamic_body(rng, length, clifford, paulis=False, depth=2):
     def operation():
         match rng.randrange(14):
             case 0 | 1:
-                return Measure((rng.randrange(4),), (rng.randrange(3),))
+                size = rng.choice([1, 1, 2])
+                return Measure(tuple(rng.sample(range(4), size)), tuple(rng.sample(range(3), size)))
             case 2:
                 return Reset((rng.randrange(4),))
             case 3 | 4 if depth:
@@ -98,11 +103,12 @@ def dynamic_body(rng, length, clifford, paulis=False, depth=2):
 
 
 @pytest.mark.parametrize("seed", range(25))
-@pytest.mark.parametrize(
-    ("backend", "paulis"), [*((name, False) for name in BACKENDS), ("stabilizer", True)]
-)
-def test_dynamic_circuits_follow_their_exact_distribution(backend, paulis, seed):
-    body = dynamic_body(random.Random(seed), 24, backend == "stabilizer", paulis)
+@pytest.mark.parametrize("route", [*BACKENDS, "stabilizer in bulk", "statevector in batches"])
+def test_dynamic_circuits_follow_their_exact_distribution(route, seed, monkeypatch):
+    backend, _, manner = route.partition(" in ")
+    monkeypatch.setattr(batched, "batching_pays", lambda job: manner == "batches")
+    monkeypatch.setattr(batched, "_MOST_AMPLITUDES", 64)
+    body = dynamic_body(random.Random(seed), 24, backend == "stabilizer", manner == "bulk")
     body += Measure((0,), (3,)), Measure((2,), (4,))
     program = program_of(4, body, 5, result=bit_string(range(5)))
     shots = 8000 if seed % 2 else 10**8
@@ -134,6 +140,7 @@ def test_teleportation_of_a_million_shots_takes_four_branches(monkeypatch):
 
 @pytest.mark.parametrize("backend", ["reference", "statevector"])
 def test_a_state_too_large_to_copy_is_built_again(backend, monkeypatch):
+    monkeypatch.setattr(batched, "batching_pays", lambda job: False)
     programs = [
         program_of(4, dynamic_body(random.Random(seed), 30, False), 3, result=bit_string(range(3)))
         for seed in range(8)

@@ -8,12 +8,6 @@ from nm_core.plugins.backend import Job
 from nm_core.profiles import FULL
 
 
-class ModuleReader:
-    @nm.hookimpl
-    def nm_parse(self):
-        return [nm.Parser(name="module", run=lambda module, _: module, packages=("nm_core",))]
-
-
 def gate(name, *wires, angles=()):
     """A one-qubit gate on the last wire, under the others as controls."""
     return Gate(name, wires[-1:], wires[:-1], angles)
@@ -25,7 +19,7 @@ def entry_of(width, body, bits=0, **fields):
 
 def program_of(width, body, bits=0, profile="full", **fields):
     module = Module(main=entry_of(width, body, bits, **fields))
-    return nm.Compiler([ModuleReader()]).compile(module, profile=profile)
+    return nm.compile(module, profile=profile)
 
 
 def measuring(width, body, wires=None, profile="full"):

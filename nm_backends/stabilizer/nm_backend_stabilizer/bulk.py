@@ -26,11 +26,13 @@ def sample_circuit(job: Job, random: np.random.Generator) -> Outcomes | None:
         return None
     steps = script_of(routine)
     lines, records = script_lines(steps)
-    # A last record, which is always 0, stands for every bit that is unmeasured or unwanted.
-    circuit = stim.Circuit("\n".join([*lines, "MPAD 0"]))
-    width = circuit.num_measurements
-    wanted = _wanted_bits(job.entry, steps)
-    columns = [records.get(b, width - 1) if b in wanted else width - 1 for b in _bits(job.entry)]
+    circuit = stim.Circuit("\n".join(lines))
+    wanted, blank = _wanted_bits(job.entry, steps), circuit.num_measurements
+    columns = [records.get(bit, blank) if bit in wanted else blank for bit in _bits(job.entry)]
+    if blank in columns:
+        # A last record, which is always 0, stands for every bit that is unmeasured or unwanted.
+        circuit.append("MPAD", [0])
+    width = blank + (blank in columns)
     sampler = circuit.compile_sampler(seed=int(random.integers(1 << 63)))
 
     def batch(shots: int) -> Outcomes:
@@ -43,7 +45,7 @@ def sample_circuit(job: Job, random: np.random.Generator) -> Outcomes | None:
         check_result_size(job, min(job.shots, 1 << space.rank), len(wanted))
         if 1 << space.rank <= job.shots:
             return space.sample(job.shots, random)
-    size = max(_BATCH_BYTES * 8 // max(width, job.width), _PROBES)
+    size = max(_BATCH_BYTES * 8 // max(width, job.width, 1), _PROBES)
     parts = []
     for done in range(0, job.shots, size):
         job.monitor.advance(done / job.shots)

@@ -13,13 +13,12 @@ from nm_core.running.outline import outline
 from nm_core.running.script import Branch, Skip, Step, Unitary
 from nm_core.semantics.flatten import gates
 
-_UNCONTROLLED = {name: name for name in ("I", "X", "Y", "Z", "H", "S", "SWAP")} | {
+_ON_ONE_QUBIT = {name: name for name in "IXYZHS"} | {
     "Sdg": "S_DAG",
     "SX": "SQRT_X",
     "SXdg": "SQRT_X_DAG",
-    "iSWAP": "ISWAP",
-    "iSWAPdg": "ISWAP_DAG",
 }
+_ON_TWO_QUBITS = {"SWAP": "SWAP", "iSWAP": "ISWAP", "iSWAPdg": "ISWAP_DAG"}
 
 
 def unitary_lines(body: Body) -> list[str]:
@@ -73,23 +72,34 @@ def _feedback_lines(arm: Sequence[Step], lookbacks: list[int], negated: bool) ->
 
 
 def _gate_lines(flat: list[Gate]) -> list[str]:
-    lines = []
-    for gate in flat:
-        name, controls, targets = gate.name, gate.controls, gate.targets
-        if controls and name in PAULIS:
-            lines.append(f"C{name} {controls[0]} {targets[0]}")
-        elif not controls and len(targets) == 1 and name in _UNCONTROLLED:
-            lines.append(f"{_UNCONTROLLED[name]} {targets[0]}")
-        elif controls or targets:
-            lines.append(_template(name, gate.angles, len(controls)).format(*targets, *controls))
-    return lines
+    number = _Numerals()
+    return [
+        f"C{gate.name} {number[gate.controls[0]]} {number[gate.targets[0]]}"
+        if gate.controls and gate.name in PAULIS
+        else f"{_ON_ONE_QUBIT[gate.name]} {number[gate.targets[0]]}"
+        if not gate.controls and gate.name in _ON_ONE_QUBIT
+        else _template(gate.name, gate.angles, len(gate.controls)).format(
+            *gate.targets, *gate.controls
+        )
+        for gate in flat
+    ]
+
+
+class _Numerals(dict[int, str]):
+    """Looking a number's text up takes half as long as making it."""
+
+    def __missing__(self, number: int) -> str:
+        self[number] = str(number)
+        return self[number]
 
 
 @lru_cache(maxsize=4096)
 def _template(name: str, angles: Angles, controls: int) -> str:
     """Lines with a numbered gap for each target and then each control, found from the matrix."""
-    if name in _UNCONTROLLED and not controls:
-        return f"{_UNCONTROLLED[name]} {{0}} {{1}}"
+    if not controls + GATES[name].targets:
+        return ""
+    if name in _ON_TWO_QUBITS:
+        return f"{_ON_TWO_QUBITS[name]} {{0}} {{1}}"
     own = np.array(GATES[name].matrix(*angles), dtype=complex)
     matrix = np.eye(len(own) << controls, dtype=complex)
     matrix[-len(own) :, -len(own) :] = own

@@ -1,6 +1,8 @@
 """What the planner asks of the dense engine. Everything here is on axes, not wires."""
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from nm_backend_statevector.matrices import Matrix
 
@@ -24,6 +26,14 @@ class TableFlip(Struct, frozen=True):
     target: int
 
 
+class Relocation(Struct, frozen=True, eq=False):
+    """Moves amplitudes into a new state with other axes."""
+
+    sources: NDArray[np.intp]
+    targets: NDArray[np.intp]
+    axes: int
+
+
 class Rounds(Struct, frozen=True):
     count: int
     actions: "list[Action]"
@@ -36,4 +46,4 @@ class Parity(Struct, frozen=True):
     factor: complex
 
 
-Action = Op | TablePhase | TableFlip | Rounds | Parity
+Action = Op | TablePhase | TableFlip | Relocation | Rounds | Parity

@@ -38,7 +38,8 @@ class Readout:
                 self._chances[column] = min(chance, 1)
             elif chance > 0.5:
                 self._ones.append(column)
-        self._covers_axes = len(self._on_axes) == len(layout.axis_of)
+        hidden = len(layout.functions) - len(self._tables) if layout.is_adrift else 0
+        self._covers_axes = len(self._on_axes) == len(layout.axis_of) and not hidden
 
     def sample(self, shots: int, random: np.random.Generator) -> Outcomes:
         parts = [self._rows(indices, counts) for indices, counts in self._draw(shots, random)]

@@ -76,7 +76,7 @@ class Statevector:
     def sample(self, wires: Wires, shots: int, random: np.random.Generator) -> Outcomes:
         layout = self._layout
         blurred = sum(not layout.is_sharp(layout.slots.get(wire, wire)) for wire in wires)
-        possible = 1 << min(len(wires), len(layout.axis_of) + blurred)
+        possible = 1 << min(len(wires), self.axes + blurred)
         check_result_size(self._job, min(shots, possible) if blurred else 0, len(wires))
         with self._noticing():
             return Readout(self._engine, layout, wires).sample(shots, random)
@@ -105,9 +105,6 @@ class Statevector:
             self._engine.project(kept, tables.axes)
         for slot in sorted(entangled, key=layout.axis_of.__contains__):
             layout.release(slot, entangled[slot])
-        layout.tidy()
-        self._engine.phase *= layout.phase
-        layout.phase = 1
 
     def copy(self) -> "Statevector":
         twin = copy(self)

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from msgspec import Struct
 
-from nm_backend_statevector.actions import Action, TableFlip, TablePhase
+from nm_backend_statevector.actions import Action, Relocation, TableFlip, TablePhase
 from nm_backend_statevector.dense import kernels
 from nm_backend_statevector.dense.fusion import Repeated, Search, Stage, fuse
 from nm_backend_statevector.dense.schedule import Sweep, schedule
@@ -24,14 +24,19 @@ from nm_backend_statevector.tables import widened
 
 _TILE_VECTORS = 1 << TILE_AXES
 _PASS_COST = 8
+_PAGE_BYTES = 4096
+_MOVED_AT_ONCE = 1 << 16
 
 
 class Program(Struct, frozen=True):
-    steps: "list[Sweep | TablePhase | TableFlip | Search | tuple[int, Program]]"
+    steps: "list[_Step]"
     axes: int
     """How many are in use once it has run."""
     cost: int
     phase: complex = 1
+
+
+_Step = Sweep | TablePhase | TableFlip | Relocation | Search | tuple[int, Program]
 
 
 class Engine:
@@ -85,7 +90,10 @@ class Engine:
             # Fresh zeros take no memory until they are written, by when the old array has gone.
             grown = _zeros(2 << axes, self.data.dtype.type)
             grown[: len(self.data)] = self.data
-            self.data, self.axes = grown, axes
+            kept, self.data, self.axes = len(self.data), grown, axes
+            # A page that is first read and then written is mapped twice, so write to each now.
+            pages = grown[kept :: _PAGE_BYTES // grown.itemsize]
+            self.workers.share(lambda _, a, b: pages[a:b].fill(0), len(pages), self.vectors * 2)
 
     def block_weights(self) -> tuple[Array, int]:
         """The squared norms of blocks of vectors, and the number of vectors in each."""
@@ -102,7 +110,7 @@ class Engine:
         self._map(marks, self.axes, [[0, 0], [scale, 0]])
 
     def _program(self, stages: list[Stage], live: int) -> Program:
-        steps: list[Sweep | TablePhase | TableFlip | Search | tuple[int, Program]] = []
+        steps: list[_Step] = []
         cost = 0
         for stage in stages:
             if isinstance(stage, list):
@@ -135,6 +143,8 @@ class Engine:
                 case TableFlip():
                     arguments = self._marks(step.table, step.axes), 1 << step.target
                     self._pass(kernels.flip_marked, arguments, program.axes)
+                case Relocation():
+                    self._relocate(step)
                 case Search():
                     self._search(step)
                 case (count, inner):
@@ -146,7 +156,8 @@ class Engine:
         fixed = _extraction(), step.tile, step.rotations, step.tangents, step.terms, step.factors
 
         def work(worker: int, first: int, end: int) -> None:
-            sweep(self.data, *self._room(worker, len(step.terms)), *fixed, first, end)
+            buffer, tables, notes, offsets = self._room(worker, len(step.terms))
+            sweep(self.data, buffer, tables, notes, offsets, *fixed, first, end)
 
         tiles, cost = 1 << step.axes - self._lane_axes - step.tile.bit_count(), self._cost(step)
         self.workers.share(work, tiles, cost, lambda share: self._report(share * cost))
@@ -163,6 +174,15 @@ class Engine:
         if len(room[2]) <= MOST_ROTATIONS + terms:
             room[2] = np.empty((2 * (MOST_ROTATIONS + terms), NOTE_COLUMNS), dtype=np.int64)
         return room[0], room[1], room[2], room[3]
+
+    def _relocate(self, step: Relocation) -> None:
+        moved = _zeros(len(self.data), self.data.dtype.type)
+        for start in range(0, len(step.sources), _MOVED_AT_ONCE):
+            pair = (each[start : start + _MOVED_AT_ONCE] for each in (step.sources, step.targets))
+            source, target = (2 * index - index % self.lanes for index in pair)
+            for part in (0, self.lanes):
+                moved[target + part] = self.data[source + part]
+        self.data = moved
 
     def _search(self, step: Search) -> None:
         """A round mixes only the mean marked and unmarked amplitudes, and turns what is left."""
@@ -202,7 +222,7 @@ def _axes_of(stage: Stage) -> int:
     match stage:
         case TableFlip():
             return max(stage.axes, stage.target + 1)
-        case TablePhase():
+        case TablePhase() | Relocation():
             return stage.axes
         case Search():
             return stage.mark.axes

@@ -6,7 +6,7 @@ target's eigenbasis, so it is one term between two changes of basis, which join 
 
 from msgspec import Struct
 
-from nm_backend_statevector.actions import Action, Parity, Rounds, TableFlip, TablePhase
+from nm_backend_statevector.actions import Action, Parity, Relocation, Rounds, TableFlip, TablePhase
 from nm_backend_statevector.dense.parities import fold_parities
 from nm_backend_statevector.matrices import (
     IDENTITY,
@@ -48,7 +48,7 @@ class Repeated(Struct, frozen=True):
     stages: "list[Stage]"
 
 
-Stage = list[Item] | TablePhase | TableFlip | Search | Repeated
+Stage = list[Item] | TablePhase | TableFlip | Relocation | Search | Repeated
 
 
 def fuse(actions: list[Action], axes: int) -> tuple[list[Stage], complex]:
@@ -83,6 +83,10 @@ class _Fuser:
             elif isinstance(action, TableFlip):
                 self._axes = max(self._axes, action.axes, action.target + 1)
                 self.settle()
+                self.stages.append(action)
+            elif isinstance(action, Relocation):
+                self.settle()
+                self._axes = action.axes
                 self.stages.append(action)
             else:
                 self._rounds(action)
@@ -211,10 +215,13 @@ class _Fuser:
             self._end_sweeps()
             return mark
         last = self.stages[-1] if self.stages else None
-        if isinstance(last, TablePhase) and last.axes == axes:
-            if not items or is_one(-last.factor):
-                mark = last
-                self.stages.pop()
+        if (
+            isinstance(last, TablePhase)
+            and last.axes == axes
+            and (not items or is_one(-last.factor))
+        ):
+            mark = last
+            self.stages.pop()
         key = (id(mark.table), *(item[1:3] for item in items))
         if items and key not in self._signs:
             table = mark.table

@@ -49,7 +49,7 @@ def _between(
     folded: list[Action | None], reads: list[int], axis: int, opening: int
 ) -> list[int] | None:
     """The places after `opening` at which an axis is read, if each is a phase on a parity."""
-    places = []
+    places: list[int] = []
     for place in reads[: -_LONGEST_SEARCH - 1 : -1]:
         if place <= opening:
             return places

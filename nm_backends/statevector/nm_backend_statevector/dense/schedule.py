@@ -14,9 +14,9 @@ _Term = tuple[int, int, int]
 """A mask, a value and a kind."""
 
 _WINDOW = 4096
-_CONTIGUOUS_AXES = 1
+_CONTIGUOUS_AXES = 2
 """Every tile has these axes just above the lanes, so that memory is read in longer pieces."""
-_SWEEP_COST = 8
+_SWEEP_COST = 12
 """Of going through memory once, in rotations."""
 _SMALL = 15
 """Up to this many axes, planning costs more than it saves."""

@@ -10,8 +10,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+
+types: Any = numba.types  # Its stubs leave out half of it.
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -56,7 +58,8 @@ def _primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
+    is_pointer = isinstance(array_type, types.CPointer)
+    data = array if is_pointer else context.make_array(array_type)(context, builder, array).data
     vector = context.get_value_type(Vector(array_type.dtype))
     return builder.gep(builder.bitcast(data, vector.as_pointer()), [at])
 
@@ -72,6 +75,18 @@ def lanes(_: Any, array: Any) -> Any:
     """How many of an array's numbers make a vector."""
     count = Vector(array.dtype).count
     return types.int64(array), lambda context, *_: context.get_constant(types.int64, count)
+
+
+@_primitive
+def onwards(_: Any, array: Any, at: Any) -> Any:
+    """An array from vector number `at` on, as a bare pointer, which spares a loop an addition."""
+    kind = types.CPointer(array.dtype)
+
+    def build(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        address = _address(context, builder, array, *values)
+        return builder.bitcast(address, context.get_value_type(kind))
+
+    return kind(array, types.int64), build
 
 
 @_primitive

@@ -8,6 +8,7 @@ all, so diagonal gates ride along for nothing. A rotation without an axis is onl
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from nm_backend_statevector.dense.simd import (
@@ -17,6 +18,7 @@ from nm_backend_statevector.dense.simd import (
     inlined,
     kernel,
     lanes,
+    onwards,
     parity,
     partner,
     prefetch,
@@ -154,28 +156,37 @@ def _table_for(tables: Array, notes: Array, r: int, base: int, terms: Array, fac
 
 
 @inlined
-def _rotate_vectors(
-    work: Array, origin: int, size: int, step: int, t: Any, tables: Array, at: int, entry: Array
-) -> None:
-    low = 0
-    while low < size:
-        a = get(work, origin + low)
-        b = times(get(work, origin + low + step), get(tables, at + entry[low]))
-        put(work, origin + low, (a[0] - t * b[0], a[1] - t * b[1]))
-        put(work, origin + low + step, (b[0] + t * a[0], b[1] + t * a[1]))
-        low = (low + step + 1) & ~step
+def _rotate_pair(lower: Array, upper: Array, v: int, t: Any, phase: Any) -> None:
+    a, b = get(lower, v), times(get(upper, v), phase)
+    put(lower, v, (a[0] - t * b[0], a[1] - t * b[1]))
+    put(upper, v, (b[0] + t * a[0], b[1] + t * a[1]))
 
 
 @inlined
-def _rotate_lanes(
-    work: Array, origin: int, size: int, bit: int, t: Any, tables: Array, at: int, entry: Array
+def _rotate_vectors(
+    work: Array, size: int, note: Array, t: Any, table: Array, entry: Array
 ) -> None:
+    step, v = note[_STEP], 0
+    upper = onwards(work, 2 * step)
+    if note[_SUPPORT]:
+        while v < size:
+            _rotate_pair(work, upper, v, t, get(table, entry[np.uint64(v)]))
+            v = (v + step + 1) & ~step
+    else:
+        phase = get(table, 0)
+        while v < size:
+            _rotate_pair(work, upper, v, t, phase)
+            v = (v + step + 1) & ~step
+
+
+@inlined
+def _rotate_lanes(work: Array, size: int, bit: int, t: Any, table: Array, entry: Array) -> None:
     """The table holds 1 in the lanes of the lower amplitudes."""
     signed = select(upper_lanes(bit), t, splat(work, 0.0) - t)
     for v in range(size):
-        a = times(get(work, origin + v), get(tables, at + entry[v]))
+        a = times(get(work, v), get(table, entry[v]))
         b = partner(a, bit)
-        put(work, origin + v, (a[0] + signed * b[0], a[1] + signed * b[1]))
+        put(work, v, (a[0] + signed * b[0], a[1] + signed * b[1]))
 
 
 @kernel
@@ -201,7 +212,6 @@ def sweep(
     width = lanes(state)
     size = _extract(tile, tile) + 1
     in_place = tile == (size - 1) * width
-    work = state if in_place else buffer
     for v in range(size):
         offsets[v] = _deposit(v, tile) // width
     _prepare(tables, notes, tile, rotations, terms, factors)
@@ -210,19 +220,19 @@ def sweep(
     base = _deposit(first, ~inner)
     for number in range(first, end):
         start, following = base // width, ((base | inner) + 1) & ~inner
-        origin = start if in_place else 0
+        work = onwards(state, 2 * start) if in_place else onwards(buffer, 0)
         for v in range(0 if in_place else size):
             put(work, v, get(state, start + offsets[v]))
         for r in range(len(rotations)):
             for v in range(r * share, min((r + 1) * share, size) if number + 1 < end else 0):
                 prefetch(state, 2 * (following // width + offsets[v]))
                 prefetch(state, 2 * (following // width + offsets[v]) + 1)
-            at = _table_for(tables, notes, r, base, terms, factors)
+            table = onwards(tables, 2 * _table_for(tables, notes, r, base, terms, factors))
             t, entry = splat(state, tangents[r]), extracted[notes[r, _SUPPORT]]
             if notes[r, _STEP]:
-                _rotate_vectors(work, origin, size, notes[r, _STEP], t, tables, at, entry)
+                _rotate_vectors(work, size, notes[r], t, table, entry)
             else:
-                _rotate_lanes(work, origin, size, rotations[r, _AXIS_BIT], t, tables, at, entry)
+                _rotate_lanes(work, size, rotations[r, _AXIS_BIT], t, table, entry)
         for v in range(0 if in_place else size):
             put(state, start + offsets[v], get(work, v))
         base = following

@@ -5,6 +5,8 @@ depends on the basis state, as within a cheap Toffoli: it is then *open*, and ha
 class of states. It closes when those vectors are again the two of one basis.
 """
 
+from collections.abc import Container
+
 from nm_backend_statevector.actions import Op
 from nm_backend_statevector.matrices import (
     IDENTITY,
@@ -27,6 +29,7 @@ _Classes = list[tuple[int, complex, complex]]
 
 _MOST_CLASSES = 32
 _MOST_SKIPPED_IN_A_ROW = 256
+_MOST_ATTEMPTS = 6
 
 
 class ClassicalRun:
@@ -40,15 +43,19 @@ class ClassicalRun:
         self.last_closed = 0
         """The latest end at which no wire was open."""
         self.open: dict[int, _Classes] = {}
+        self.opened_at: dict[int, int] = {}
         self._layout = layout
         self._dense = dense
         self._full = layout.tables.full
         self._values: dict[int, int] = {}
         self._turns = dict(layout.turns)
         self._phases = Phases(layout.tables)
-        self._room = 0
+        self._room = self._position = 0
 
-    def scan(self, ops: list[Op], start: int, stop: int) -> "ClassicalRun":
+    def scan(
+        self, ops: list[Op], start: int, stop: int, barred: Container[int] = ()
+    ) -> "ClassicalRun":
+        """Takes what it can of some ops, other than those at the `barred` positions."""
         turns, blocked = self._turns, set[int]()
         self.end = self.last_closed = start
         passed: list[Op] = []
@@ -57,7 +64,8 @@ class ClassicalRun:
             if blocked and (target in blocked or not blocked.isdisjoint(controls)):
                 taken = False
             elif controls:
-                taken = self._take(controls, target, matrix)
+                self._position = position
+                taken = position not in barred and self._take(controls, target, matrix)
             else:
                 turns[target] = product(matrix, turns[target]) if target in turns else matrix
                 taken = True
@@ -73,18 +81,16 @@ class ClassicalRun:
             self.end = position + 1
             if not self.open:
                 self.last_closed = self.end
-                if len(self._phases.classes) > _MOST_CLASSES:
-                    break
+            if len(self._phases.classes) > _MOST_CLASSES * (4 if self.open else 1):
+                break
         return self
 
-    def commit(self) -> bool:
-        """Moves the outcome of a closed run into the layout, unless the axes are too shuffled."""
+    def commit(self) -> None:
+        """Moves the outcome of a closed run into the layout."""
         layout = self._layout
         for wire in list(self._values):
             self._absorb_phase(wire)
-        if (restored := self._restore_axes()) is None:
-            return False
-        flips, values = restored
+        flips, adrift, values = self._restore_axes()
         phases, linear = self._phases.without_linear_part()
         *others, (common, _) = sorted(phases.classes, key=lambda each: each[1].bit_count())
         layout.phase *= common
@@ -94,9 +100,13 @@ class ClassicalRun:
         for axis, table in flips:
             layout.flip(axis, table)
         layout.turns = self._turns
-        for wire, table in values.items():
-            layout.set_table(wire, table)
-        return True
+        # The wires that had axes stay first, as the likeliest to get them back.
+        layout.functions = {}
+        for wire in adrift:
+            del layout.axis_of[wire]
+        for wire in dict.fromkeys([*adrift, *values]):
+            if wire not in layout.axis_of:
+                layout.set_table(wire, values[wire])
 
     def _value(self, wire: int) -> int:
         if wire not in self._values:
@@ -170,6 +180,8 @@ class ClassicalRun:
 
     def _act_on_classes(self, where: int, wire: int, matrix: Matrix) -> None:
         value = self._value(wire)
+        if wire not in self.open:
+            self.opened_at[wire] = self._position
         a, b, c, d = matrix
         classes: _Classes = []
         for states, zero, one in self.open.pop(wire, [(value ^ self._full, 1, 0), (value, 0, 1)]):
@@ -205,8 +217,8 @@ class ClassicalRun:
         del self._turns[wire]
         self._act(self._full, wire, turn)
 
-    def _restore_axes(self) -> tuple[list[tuple[int, int]], dict[int, int]] | None:
-        """Flips that make each axis its wire's value again, and the other wires' tables after."""
+    def _restore_axes(self) -> tuple[list[tuple[int, int]], list[int], dict[int, int]]:
+        """Flips that make axes their wires' values again, the wires left over, and the tables."""
         layout, tables = self._layout, self._layout.tables
         values = {**layout.functions, **self._values}
         flips: list[tuple[int, int]] = []
@@ -215,14 +227,29 @@ class ClassicalRun:
             changes = ((w, values[w] ^ layout.table(w)) for w in moved)
             simple = (c for c in changes if not tables.depends(c[1], layout.axis_of[c[0]]))
             if (found := next(simple, None)) is None:
-                return None
+                break
             (wire, change), axis = found, layout.axis_of[found[0]]
             moved.remove(wire)
             if change:
                 flips.append((axis, change))
                 for other in [*moved, *(w for w in values if w not in layout.axis_of)]:
                     values[other] ^= (values[other] ^ tables.mirrored(values[other], axis)) & change
-        return flips, {w: table for w, table in values.items() if w not in layout.axis_of}
+        return flips, moved, values
+
+
+def closed_run(layout: Layout, dense: set[int], ops: list[Op], start: int) -> ClassicalRun:
+    """The longest run that leaves no wire open.
+
+    A transpiler may start one Toffoli long before the rest of it is ready. It is then put off.
+    """
+    barred: set[int] = set()
+    run = ClassicalRun(layout, dense).scan(ops, start, len(ops))
+    for _ in range(_MOST_ATTEMPTS):
+        if not run.open:
+            return run
+        barred.update(run.opened_at[wire] for wire in run.open)
+        run = ClassicalRun(layout, dense).scan(ops, start, run.end, barred)
+    return ClassicalRun(layout, dense).scan(ops, start, run.last_closed, barred)
 
 
 def _overlap(known: tuple[int, complex, complex], zero: complex, one: complex) -> complex:

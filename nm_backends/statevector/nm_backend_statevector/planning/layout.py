@@ -3,6 +3,9 @@
 A wire is an axis of the dense state, a function of the axes (a table), or a constant. On top of
 that it may have a turn: a one-qubit matrix that nothing has needed yet. A constant with a turn is
 an unentangled qubit in any state, and costs nothing.
+
+A permutation can leave an axis *adrift*, equal to no wire. That is put right only when a gate
+needs the dense engine again.
 """
 
 from collections.abc import Callable, Hashable
@@ -19,6 +22,7 @@ from nm_backend_statevector.matrices import (
     product,
     with_first_column,
 )
+from nm_backend_statevector.planning.relocation import relocate
 from nm_backend_statevector.tables import Tables, set_bits, widened
 
 _DIGITS = 13
@@ -55,6 +59,10 @@ class Layout:
         parts = self.slots, self.axis_of, self.functions, self.vacant, turns
         return self.tables.axes, *(frozenset(part.items()) for part in parts)
 
+    @property
+    def is_adrift(self) -> bool:
+        return len(self.axis_of) + len(self.vacant) < self.tables.axes
+
     def is_lone(self, wire: int) -> bool:
         return wire not in self.axis_of and wire not in self.functions
 
@@ -87,7 +95,7 @@ class Layout:
         for wire, (zero, _, one, _) in list(self.turns.items()):
             if wire in self.axis_of:
                 if not self.functions or not self.dependents(wire):
-                    self.deliver(wire)
+                    self.actions.append(((), self.axis_of[wire], self.turns.pop(wire)))
             elif wire not in self.functions:
                 leading = zero if abs(zero) > 0.5 else one
                 common = leading / abs(leading)
@@ -101,6 +109,8 @@ class Layout:
 
     def deliver(self, wire: int) -> None:
         """Gives a wire an axis, and has the engine apply its turn."""
+        if self.is_adrift:
+            self._anchor()
         if wire not in self.axis_of:
             self._promote(wire)
         if wire in self.turns:
@@ -133,6 +143,8 @@ class Layout:
 
     def release(self, wire: int, value: int) -> None:
         """Notes that the state has been projected on one value of a wire, beneath its turn."""
+        if wire in self.functions and self.is_adrift:
+            return  # Its table still helps to tell the states apart.
         if wire in self.axis_of:
             axis = self.axis_of.pop(wire)
             self.vacant[axis] = value
@@ -141,6 +153,18 @@ class Layout:
         self.functions.pop(wire, None)
         if value:
             self.turns[wire] = product(self.turns.get(wire, IDENTITY), X)
+
+    def _anchor(self) -> None:
+        """Makes every axis a wire again."""
+        mask = sum(1 << axis for axis in self.vacant)
+        domain = self.tables.cube(mask, sum(value << axis for axis, value in self.vacant.items()))
+        values = {wire: self.table(wire) for wire in (*self.axis_of, *self.functions)}
+        move, owners, others = relocate(values, self.tables, domain, self.admit)
+        self.actions.append(move)
+        self.axis_of = {wire: axis for axis, wire in enumerate(owners)}
+        self.functions, self.vacant, self.tables = {}, {}, Tables(move.axes)
+        for wire, table in others.items():
+            self.set_table(wire, table)
 
     def _move(self, wire: int, matrix: Matrix) -> None:
         if not is_sharp(matrix):

@@ -13,7 +13,7 @@ from nm_backend_statevector.matrices import (
     is_sharp,
     phase_gate,
 )
-from nm_backend_statevector.planning.classical import ClassicalRun
+from nm_backend_statevector.planning.classical import ClassicalRun, closed_run
 from nm_backend_statevector.planning.layout import Layout
 from nm_backend_statevector.planning.ops import to_ops
 from nm_backend_statevector.planning.roles import Roles, roles_in
@@ -24,6 +24,8 @@ _MOST_ACTIONS = 1 << 17
 _MOST_REMEMBERED = 16
 _SHORTEST_REMEMBERED = 8
 _OPS_WORTH_A_TABLE = 12
+_PATIENCE = 32
+_CHEAP_AXES = 16
 
 
 class _Remembered(Struct, frozen=True):
@@ -48,10 +50,10 @@ class Planner:
         for part in outline(body):
             self._part(part if isinstance(part, Repeat) else to_ops(part, self.layout.slots, True))
         layout = self.layout
-        for wire in list(layout.turns):
-            if wire in layout.axis_of or (wire in layout.functions and not layout.is_sharp(wire)):
-                layout.deliver(wire)
         layout.tidy()
+        while waiting := [wire for wire in layout.turns if _is_unreadable(layout, wire)]:
+            layout.deliver(waiting[0])
+            layout.tidy()
 
     def _part(self, part: tuple[list[Op], complex] | Repeat) -> None:
         if isinstance(part, Repeat):
@@ -84,32 +86,36 @@ class Planner:
                 layout.phase = phase * (layout.phase / abs(layout.phase)) ** remaining
                 return
             layout.phase *= phase
+            if repeat.count - remaining == _PATIENCE:
+                self._stop_turning()
+                before = layout.signature()
             if not self._depth and len(layout.actions) > _MOST_ACTIONS:
                 self._drain(layout)
 
+    def _stop_turning(self) -> None:
+        """A lone wire that each round turns further would have every round planned."""
+        layout = self.layout
+        turning = [w for w in layout.turns if layout.is_lone(w) and not layout.is_sharp(w)]
+        for wire in turning if layout.tables.axes + len(turning) <= _CHEAP_AXES else ():
+            layout.deliver(wire)
+
     def _ops(self, ops: list[Op]) -> None:
         layout = self.layout
-        axis_of, turns = layout.axis_of, layout.turns
         roles = roles_in(ops, layout)
-        recurring = _recurs(ops, bool(self._depth))
-        position = one_by_one = 0
+        # Gates on axes alone are worth a table only if it will be used again.
+        worth_trying_from = 0 if _recurs(ops, bool(self._depth)) else len(ops)
+        position = 0
         while position < len(ops):
             controls, target, matrix = op = ops[position]
             if not controls:
                 layout.turn(target, matrix)
-            elif not layout.functions and target in axis_of and all(c in axis_of for c in controls):
-                if recurring and len(controls) > 1 and position >= one_by_one:
-                    reached, one_by_one = self._run(ops, position, roles, optional=True)
-                    turns = layout.turns
+            elif not layout.functions and layout.axis_of.keys() >= {*controls, target}:
+                if len(controls) > 1 and position >= worth_trying_from:
+                    reached, worth_trying_from = self._run(ops, position, roles, optional=True)
                     if reached > position:
                         position = reached
                         continue
-                for wire in (*controls, target):
-                    if wire in turns:
-                        layout.actions.append(((), axis_of[wire], turns.pop(wire)))
-                layout.actions.append(
-                    (tuple([axis_of[c] for c in controls]), axis_of[target], matrix)
-                )
+                self._dense(op)
             elif (simpler := self._simplified(op)) is not op:
                 if simpler is not None:
                     ops[position] = simpler
@@ -117,12 +123,10 @@ class Planner:
             elif self._is_dense(op, roles):
                 self._dense(op)
             else:
-                reached = position
-                if position >= one_by_one:
-                    reached, one_by_one = self._run(ops, position, roles)
+                reached, _ = self._run(ops, position, roles)
                 if reached == position:
                     reached += self._single(ops, position, roles)
-                position, turns = reached, layout.turns
+                position = reached
                 continue
             position += 1
 
@@ -150,6 +154,8 @@ class Planner:
     def _is_dense(self, op: Op, roles: Roles) -> bool:
         layout = self.layout
         wires = (*op[0], op[1])
+        if layout.is_adrift:
+            return False
         if not all(w in layout.axis_of or (w in roles.dense and layout.is_lone(w)) for w in wires):
             return False
         moved = (w for w in wires if w in layout.axis_of and (w == op[1] or w in layout.turns))
@@ -173,7 +179,9 @@ class Planner:
             return False
         run = ClassicalRun(self.layout, roles.dense).scan(ops, position, position + 1)
         sharp = is_sharp(matrix) and self.layout.is_sharp(ops[position][1])
-        if not (sharp and run.last_closed > position and run.commit()):
+        if sharp and run.last_closed > position:
+            run.commit()
+        else:
             self._dense(ops[position])
         return True
 
@@ -190,12 +198,12 @@ class Planner:
         known = self._remembered.get(key)
         if known is None or ops[start : start + len(known.ops)] != known.ops:
             trial = layout.copy()
-            run = ClassicalRun(trial, roles.dense).scan(ops, start, len(ops))
-            if run.open:
-                run = ClassicalRun(trial, roles.dense).scan(ops, start, run.last_closed)
-            if run.end == start or not run.commit():
-                return start, run.end
-            if optional and _weight(trial.actions) > run.end - start - len(run.skipped):
+            run = closed_run(trial, roles.dense, ops, start)
+            if run.end == start:
+                return start, start
+            run.commit()
+            taken = run.end - start - len(run.skipped)
+            if optional and (trial.is_adrift or _weight(trial.actions) > taken):
                 return start, run.end
             known = _Remembered(ops[start : run.end], run.skipped, trial)
             if key and len(known.ops) >= _SHORTEST_REMEMBERED:
@@ -203,11 +211,16 @@ class Planner:
                     del self._remembered[next(iter(self._remembered))]
                 self._remembered[key] = known
         layout.functions, layout.turns = dict(known.after.functions), dict(known.after.turns)
+        layout.axis_of = dict(known.after.axis_of)
         layout.actions += known.after.actions
         layout.phase *= known.after.phase
         end = start + len(known.ops)
         ops[end - len(known.skipped) : end] = known.skipped
         return end - len(known.skipped), start
+
+
+def _is_unreadable(layout: Layout, wire: int) -> bool:
+    return not (layout.is_lone(wire) or layout.is_sharp(wire))
 
 
 def _recurs(ops: list[Op], repeated: bool) -> bool:
