@@ -14,7 +14,7 @@ from nm_core.files import read_source
 from nm_core.options import Options, Parameter, Settings
 from nm_passes.packages.lock import LOCK, Locked, entries
 from nm_passes.packages.package import SIGNATURES, Package
-from nm_passes.packages.reading import real
+from nm_passes.packages.reading import confined, real
 from nm_passes.parse.nm.workspace import Workspace
 from nm_passes.records.schema import Compilation
 
@@ -61,7 +61,7 @@ def place_of(source: Source, options: Options) -> str:
     assert options.project.root is not None
     path, root = Path(abspath(source.path)), Path(abspath(options.project.root))
     if not path.is_relative_to(root):
-        path, root = real(path), real(root)
+        path, root = real(confined(path, root)), real(root)
     return normalize("NFC", path.relative_to(root).as_posix())
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from nm_core import CompileError, Context, Source, Span
-from nm_core.diagnostics import error
+from nm_core.diagnostics import diagnostic, error
 from nm_core.features import FEATURES
 from nm_passes.packages.package import Package
 from nm_passes.packages.reading import OverlaidSource, Overlay, confined, real
-from nm_passes.packages.resolve import Resolver
+from nm_passes.packages.resolve import DRIFT, Resolver
 from nm_passes.parse.nm import syntax
 from nm_passes.parse.nm.declarations import parse_file
 from nm_passes.stack import deep_stack
@@ -72,13 +72,16 @@ class _Loader:
         features = frozenset(FEATURES) if package and package.standard else self._options.features
         profile, report = self._options.profile, self._context.report
         files = tuple(parse_file(source, features, profile, report) for source in sources)
-        self._open[key] = name or sources[0].name
+        self._open[key] = package.identity if package else name or sources[0].name
         imports = {}
         for file in files:
             for path in file.imports:
                 try:
                     imports[str(path)] = self._import(path, file.source, package)
                 except CompileError as refusal:
+                    if refusal.diagnostics[0].code == DRIFT and _feeds_adapter(path, files):
+                        span = Span(file.source, path.start, path.end)
+                        report(diagnostic("adapter.package-drift", span))
                     report(*refusal.diagnostics)
         del self._open[key]
         declared = [d.name for d in files[0].declarations if isinstance(d, syntax.ModuleName)]
@@ -111,3 +114,17 @@ class _Loader:
         if not self._resolver.reader.exists(file):
             raise error("package.no-file", span, path=file)
         return self.load(key, name, (self._resolver.reader.read(file, span),), None)
+
+
+def _feeds_adapter(path: syntax.ImportPath, files: tuple[syntax.File, ...]) -> bool:
+    """Whether a `derive` may take its oracle from an import, judged without reading that."""
+    nodes = [node for file in files for node in file.declarations]
+    local = {node.name.text for node in nodes if isinstance(node, syntax.Definition)}
+    is_used = any(isinstance(node, syntax.Use) and str(node.path) == str(path) for node in nodes)
+    for source in (node.source for node in nodes if isinstance(node, syntax.Derive)):
+        name, home = (
+            (source, None) if isinstance(source, syntax.Name) else (source.name, source.package)
+        )
+        if str(home) == str(path) if home else is_used and name.text not in local:
+            return True
+    return False

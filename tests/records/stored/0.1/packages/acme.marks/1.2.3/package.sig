@@ -1,0 +1,1 @@
+{"format":"nm-signature@0.1","integrity":"sha256:ccf020422d2dd40dec4ed9b2cb2a2eef23784efe8c63c9b8294da170f52dbb77","package":"acme.marks@1.2.3","signatures":[{"key":"ed25519:jeS0iRv6gkxP9ILEh99M+9366rhXEEtN1t9H1yVi21E=","signature":"4jlNyce54nOoAqaUThMgulE5W+y2QLS5XuaPxAPrp8sRBV7irS+ScHAGTo3SwiR7h/RcKXeJ0tVNnsRjB1+aCQ=="}]}
