@@ -58,7 +58,10 @@ class Resolver:
         if not is_identity(name, version):
             raise error("package.bad-identity", span, name=identity[:100])
         if isdir(STANDARD_LIBRARY / name / version):
-            return read_standard(name, version, span)
+            package = read_standard(name, version, span)
+            if package.integrity != self._pins.get(identity):
+                raise error("package.drift-standard", span, name=identity)
+            return package
         if self.shelf and isdir(self.shelf / name / version):
             return _read_from(self.shelf, name, version, self.reader, span)
         known = identities_in(STANDARD_LIBRARY) + (identities_in(self.shelf) if self.shelf else [])
@@ -80,6 +83,10 @@ class Resolver:
     def shelf(self) -> Path | None:
         """The folder of the project's own packages."""
         return self.project.root / "packages" if self.project.root else None
+
+    @cached_property
+    def _pins(self) -> Mapping[str, str]:
+        return read_lock(PINS)
 
     @cached_property
     def locked(self) -> Mapping[str, str] | None:
