@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from nm_core import CompileError, Context, Diagnostic, Source, Span, ir
 from nm_core.diagnostics import Phrase, diagnostic, error, phrase
+from nm_passes.monomorphize.arithmetic import real_operation
 from nm_passes.monomorphize.carriers import Carriers
 from nm_passes.monomorphize.symbols import Namespace, Symbol
 from nm_passes.monomorphize.values import Instance, Qubits, Type, Value
@@ -34,6 +36,8 @@ class Build:
         self.profile = context.options.profile
         # Calls hold expressions and expressions hold calls, so one side is handed to the other.
         self.call = call
+        # Angles in nested loops repeat: a Fourier transform has one for each distance.
+        self.real_operation = lru_cache(maxsize=4096, typed=True)(real_operation)
         self.stack: list[Frame] = []
         self.steps = 0
         self.blocks = 0

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from nm_core import CompileError, ir
 from nm_core.diagnostics import diagnostic
 from nm_passes.monomorphize.bindings import check_not_shadowing
+from nm_passes.monomorphize.columns import remaining_gates
 from nm_passes.monomorphize.evaluator import structural
 from nm_passes.monomorphize.flow import Exit, in_sequence
 from nm_passes.monomorphize.frame import Abandoned, Frame
@@ -38,7 +39,10 @@ def build_loop(
                 varies = varies or (frame.width, frame.bit_count) != before[:2]
                 if not varies:
                     return
-                _refuse_early(frame, node, count - 1, build.steps - before[2])
+                cost = build.steps - before[2]
+                _refuse_early(frame, node, count - 1, cost)
+                if _in_bulk(frame, node, range(start + 1, start + count), cost):
+                    return
 
     mark = frame.open_scope()
     frame.bind(variable, start, structural=True)
@@ -50,6 +54,18 @@ def build_loop(
     else:
         frame.ops.append(_repeat(frame, node, count, tuple(ops), returned))
     return returned
+
+
+def _in_bulk(frame: Frame, node: Loop, values: range, cost: int) -> bool:
+    """Builds the remaining iterations at once, if they are plain gates and within the limit."""
+    steps = frame.build.steps + cost * len(values)
+    if isinstance(node, syntax.Repeat) or steps > frame.build.profile.steps:
+        return False
+    gates = remaining_gates(frame, node, values)
+    if gates is not None:
+        frame.ops += gates
+        frame.build.steps = steps
+    return gates is not None
 
 
 def _repeat(

@@ -1,5 +1,6 @@
 """The parse stage: picks the parser for a source and runs it."""
 
+import re
 from pathlib import PurePath
 
 from nm_core import Context, Parser, Source
@@ -8,6 +9,8 @@ from nm_core.ir import Module
 from nm_core.plugins.first_party import OFFERED_BY
 from nm_core.plugins.loading import blaming, load
 from nm_core.plugins.registry import Registry
+
+_QASM_OPENING = r"(?:\s|//[^\n]*+|/\*(?s:.*?)\*/)*+(?:OPENQASM|include\s)"
 
 
 def parse(source: object, context: Context) -> object:
@@ -22,7 +25,7 @@ def _parser_for(source: object, registry: Registry) -> Parser:
     if isinstance(source, Source):
         suffix = PurePath(source.name).suffix.lower()
         found = suffix and registry.search(Parser, lambda parser: suffix in parser.extensions)
-        is_qasm = source.text.lstrip().startswith("OPENQASM")
+        is_qasm = re.match(_QASM_OPENING, source.text)
         return found or registry.find(Parser, "qasm" if is_qasm else "nm")
     packages = [cls.__module__.partition(".")[0] for cls in type(source).__mro__]
     for package in packages:

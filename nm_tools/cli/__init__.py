@@ -1,5 +1,6 @@
 """The `nm` command."""
 
+import gc
 import os
 import sys
 
@@ -17,6 +18,10 @@ def main() -> None:
         from nm_tools.cli.binutils import hand_over_if_meant
 
         hand_over_if_meant(arguments, COMMANDS)
+    # Imports make no garbage, so looking for it among them would only delay every command.
+    gc.disable()
     from nm_tools.cli.app import run_command
 
+    gc.freeze()
+    gc.enable()
     sys.exit(run_command(arguments))
