@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from nm_core.diagnostics import error
+from nm_core.diagnostics import CompileError, error
 from nm_core.source import Source, Span
 
 
@@ -19,12 +19,19 @@ def read_source(path: Path, limit: int, wanted_at: Span | None = None) -> Source
     if len(content) > limit:
         raise error("limit.source-size", wanted_at, name=path, limit=limit)
     try:
-        return Source(content.decode(), str(path), path)
+        source = Source(content.decode(), str(path), path)
     except UnicodeDecodeError as failure:
-        start = len(Source(content[: failure.start].decode()).text)
-        damaged = Source(content.decode(errors="replace"), str(path), path)
-        span = Span(damaged, start, start + 1)
-        raise error("file.not-utf8", span, byte=content[failure.start]) from None
+        raise _not_utf8(path, content, failure.start) from None
+    if 0 in content:
+        # Valid UTF-8, but only UTF-16 puts such bytes in a text.
+        raise _not_utf8(path, content, content.index(0))
+    return source
+
+
+def _not_utf8(path: Path, content: bytes, offset: int) -> CompileError:
+    start = len(Source(content[:offset].decode()).text)
+    damaged = Source(content.decode(errors="replace"), str(path), path)
+    return error("file.not-utf8", Span(damaged, start, start + 1), byte=content[offset])
 
 
 def write_files(contents: Mapping[Path, str]) -> None:

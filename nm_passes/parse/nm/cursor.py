@@ -140,8 +140,6 @@ class Cursor:
             )
         if (odd := _odd_character(text)) is not None:
             span = Span(self.source, self.start + odd, self.start + odd + 1)
-            if text[odd] == "\0":
-                raise error("file.not-utf8", span, byte=0)
             label = unicodedata.name(text[odd], "").lower() or "control"
             return self.mistake("syntax.character", span, number=ord(text[odd]), label=label)
         if text == END:

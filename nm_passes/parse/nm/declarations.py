@@ -19,7 +19,7 @@ def parse_file(
 ) -> syntax.File:
     """The tree of a file, with `Broken` nodes where it has mistakes.
 
-    Only nesting past the limit and text that is not UTF-8 raise `CompileError`.
+    Only nesting past the limit raises `CompileError`.
     """
     with deep_stack():
         return _FileParser(source, features, profile, report).file()
