@@ -3,7 +3,8 @@
     python benchmarks/simulation_dense.py double [qft:20 layers:22 ...]
 
 Each simulator runs in its own process, on all cores. It is timed warm, from its own circuit object
-to 1,024 shots, and a peer's time is that of its best setting.
+to 1,024 shots, and a peer's time is that of its best setting. Past 23 qubits, that is the setting
+that was best at 22.
 """
 
 import cmath
@@ -135,12 +136,20 @@ def time_here(name: str, precision: str, case: str) -> float:
     (simulator,) = (each for each in SIMULATORS[precision] if each.__name__ == name)
     for warm_up in simulator(14, steps_of(family, 14), precision):
         warm_up()
-    times = []
-    for run in simulator(int(n), steps_of(family, int(n)), precision):
-        times.append(best_time(run, 1))
-        if times[-1] < 1:
-            times.append(best_time(run, 5 if times[-1] < 0.2 else 2))
-    return min(times)
+
+    def runs(qubits: int) -> list[Callable[[], object]]:
+        return list(simulator(qubits, steps_of(family, qubits), precision))
+
+    settings = runs(int(n))
+    if int(n) > 23 and len(settings) > 1:
+        trials = [best_time(run, 1) for run in runs(22)]
+        settings = [settings[trials.index(min(trials))]]
+    return min(map(steady_time, settings))
+
+
+def steady_time(run: Callable[[], object]) -> float:
+    first = best_time(run, 1)
+    return min(first, best_time(run, 5 if first < 0.2 else 1)) if first < 4 else first
 
 
 def compare(precision: str, cases: list[str]) -> None:

@@ -17,7 +17,7 @@ import numpy as np
 from harness import best_time, print_machine, print_table, run_capped
 
 SHOTS = 1024
-PATIENCE = 40
+PATIENCE = 25
 
 Clauses = list[list[tuple[int, int]]]
 """Each is three pairs of a variable and the value that satisfies it."""
@@ -133,13 +133,13 @@ def time_here(name: str, case: str) -> float:
     seconds = best_time(lambda: counts.update(run()), 1)
     if len(counts) > 1 and sum(counts.get(key, 0) for key in solutions) < 0.9 * SHOTS:
         sys.exit(f"{name} did not find the solutions")
-    return min(seconds, best_time(run, 5)) if seconds < 1 else seconds
+    return min(seconds, best_time(run, 10 if seconds < 0.3 else 2)) if seconds < 2 else seconds
 
 
 def row(case: str) -> list[object]:
     commands = ([sys.executable, __file__, "--child", name, case] for name in SIMULATORS)
     own, *peers = (float(run_capped(command, PATIENCE) or math.inf) for command in commands)
-    cells = [f"{t:.3g} ({t / own:.0f}×)" if t < math.inf else "no answer" for t in peers]  # noqa: RUF001
+    cells = [f"{t:.3g} ({t / own:.1f}x)" if t < math.inf else "no answer" for t in peers]
     return [*case.split(":"), instance(*map(int, case.split(":")))[2], f"{own:.3g}", *cells]
 
 

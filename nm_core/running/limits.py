@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from nm_core.diagnostics import CompileError, Phrase, error, phrase
 from nm_core.plugins.backend import Job, Refusal
@@ -12,14 +11,14 @@ _ASSUMED_MEMORY = 8 << 30
 _INTERPRETER_BYTES = 192 << 20
 
 
-def usable_memory(root: Path = Path("/")) -> int:
+def usable_memory(root: str = "") -> int:
     """The bytes that a run may take: the least of the machine's, the container's and `ulimit`'s."""
     least = min(_machine_memory(root), *_container_limits(root), *_process_limits())
     return max(least - _INTERPRETER_BYTES, least // 4)
 
 
-def _machine_memory(root: Path) -> int:
-    for line in _lines(root / "proc/meminfo"):
+def _machine_memory(root: str) -> int:
+    for line in _lines(f"{root}/proc/meminfo"):
         if line.startswith("MemAvailable:"):
             return int(line.split()[1]) << 10
     if hasattr(os, "sysconf"):
@@ -27,15 +26,16 @@ def _machine_memory(root: Path) -> int:
     return _ASSUMED_MEMORY
 
 
-def _container_limits(root: Path) -> Iterator[int]:
+def _container_limits(root: str) -> Iterator[int]:
     """The limit of this process's control group and of each above it, in either version."""
-    for line in _lines(root / "proc/self/cgroup"):
+    for line in _lines(f"{root}/proc/self/cgroup"):
         _, controllers, group = line.split(":", 2)
         if controllers in ("", "memory"):
             name = "memory.limit_in_bytes" if controllers else "memory.max"
-            own = Path(group.lstrip("/"))
-            for folder in (own, *own.parents):
-                limit = _lines(root / "sys/fs/cgroup" / controllers / folder / name)
+            folders = group.rstrip("/").split("/")
+            for depth in range(len(folders)):
+                folder = "/".join(folders[: depth + 1])
+                limit = _lines(f"{root}/sys/fs/cgroup/{controllers}{folder}/{name}")
                 yield from (int(text) for text in limit if text.isdigit())
 
 
@@ -48,9 +48,10 @@ def _process_limits() -> list[int]:
     return [limit if limit > 0 else 1 << 62 for limit in limits]
 
 
-def _lines(path: Path) -> list[str]:
+def _lines(path: str) -> list[str]:
     try:
-        return path.read_text().splitlines()
+        with open(path, "rb", buffering=0) as file:
+            return os.fsdecode(file.read()).splitlines()
     except OSError:
         return []
 

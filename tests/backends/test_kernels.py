@@ -12,9 +12,10 @@ import pytest
 from nm_backend_statevector.dense import simd
 
 import nm_core as nm
-from nm_core.ir import Repeat
+from nm_core.ir import Bit, If, Measure, Repeat
 from nm_core.plugins.backend import Monitor
-from tests.support.running import gate, measuring
+from nm_core.running import driver
+from tests.support.running import gate, measuring, program_of
 
 CHECK = """
 from tests.backends.test_statevector import test_states_of_many_tiles_on_several_threads as check
@@ -30,6 +31,15 @@ def layered(width, depth):
     turns = [gate("Ry", wire, angles=(rng.random(),)) for wire in range(width)]
     ring = [gate("X", wire, (wire + 1) % width) for wire in range(width)]
     return measuring(width, [Repeat(depth, (*turns, *ring))])
+
+
+def peak_of(program, **options):
+    tracemalloc.start()
+    try:
+        nm.run(program, **options)
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def test_an_avx2_build_is_vectorised_and_right_and_compiles_once(tmp_path, monkeypatch):
@@ -78,13 +88,16 @@ def test_the_peak_is_one_state_and_at_most_a_quarter(precision, amplitude_bytes)
     options = {"precision": precision, "backend_options": {"threads": 2}}
     nm.run(layered(19, 3), **options)
     program = layered(23, 3)
-    tracemalloc.start()
-    try:
-        nm.run(program, **options)
-        _, peak = tracemalloc.get_traced_memory()
-    finally:
-        tracemalloc.stop()
-    assert 1 <= peak / (amplitude_bytes << 23) <= 1.25
+    assert 1 <= peak_of(program, **options) / (amplitude_bytes << 23) <= 1.25
+
+
+def test_branches_of_a_large_state_take_no_second_one(monkeypatch):
+    monkeypatch.setattr(driver, "_COPY_ALLOWANCE", 1 << 20)
+    rounds = layered(22, 3).main.routine.body[0]
+    fork = Measure((0,), (0,)), If(Bit(0), (gate("H", 1),))
+    program = program_of(22, (rounds, *fork, rounds, Measure((1, 2), (1, 2))), 3)
+    nm.run(program, backend_options={"threads": 2})
+    assert 1 <= peak_of(program, backend_options={"threads": 2}) / (16 << 22) <= 1.25
 
 
 def test_progress_rises_and_an_interrupt_stops_a_long_run():

@@ -2,14 +2,17 @@
 
 import math
 
+import numpy as np
 import pytest
 from nm_backend_statevector.dense.engine import Engine
 from nm_backend_statevector.planning.classical import ClassicalRun
 from nm_backend_statevector.state import Statevector
 
+from nm_core.ir import Controlled, Repeat, Within
+from nm_core.semantics.dense import basis_state, evolve
 from nm_core.semantics.flatten import gates
-from tests.support.running import job_of
-from tests.support.searches import TOFFOLIS, random_clauses, sat_search, solutions
+from tests.support.running import gate, job_of
+from tests.support.searches import TOFFOLIS, diffusion, random_clauses, sat_search, solutions
 
 VARIABLES, ROUNDS = 9, 12
 CLAUSES = random_clauses(VARIABLES, 24)
@@ -56,3 +59,29 @@ def test_scratch_takes_no_axis_and_tables_are_reused(toffoli, kickback, flat, ca
     assert_amplifies(width, tuple(gates(body)) if flat else body)
     assert calls["scan"] <= 4
     assert calls["_sweep"] <= 3
+
+
+def test_an_oracle_that_counts_in_fourier_space_is_a_table_too():
+    data, counter = range(8), range(8, 12)
+    count = [gate("H", wire) for wire in counter]
+    for place, wire in enumerate(counter):
+        count += [gate("P", bit, wire, angles=(math.pi / 2**place,)) for bit in data]
+        count += [
+            gate("P", low, wire, angles=(-math.pi / 2 ** (wire - low),)) for low in counter[:place]
+        ]
+        count.append(gate("H", wire))
+    weight_seven = Within(tuple(count), (gate("Z", *counter[:3]),))
+    body = (*(gate("H", wire) for wire in data), Repeat(4, (weight_seven, *diffusion(data))))
+    state = Statevector(job_of(12))
+    state.apply(body)
+    assert state.axes == 8
+    assert np.abs(state.amplitudes() - evolve(basis_state(12), body)).max() < 1e-11
+
+
+def test_controlled_rounds_keep_scratch_out_of_the_state():
+    width, (*start, rounds) = sat_search(5, random_clauses(5, 3), 7, "relative-phase")
+    body = (*start, gate("H", width), Controlled((width,), (rounds,)), gate("H", width))
+    state = Statevector(job_of(width + 1))
+    state.apply(body)
+    assert state.axes == 6
+    assert np.abs(state.amplitudes() - evolve(basis_state(width + 1), body)).max() < 1e-11

@@ -34,6 +34,8 @@ def test_a_long_repeat_is_not_expanded():
     body = (Repeat(10**6 + 1, (gate("X", 0), gate("X", 0, 1))),)
     assert len(unitary_lines(body)) == 4
     assert nm.run(measuring(2, body), seed=1).counts == {"11": 1024}
+    only_phases = [Repeat(100, (Gate("GPhase", (), (), (0.3,)),))]
+    assert nm.run(measuring(1, only_phases), backend="stabilizer").counts == {"0": 1024}
 
 
 @pytest.mark.parametrize("shots", [500, 10**6])

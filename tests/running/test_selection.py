@@ -137,7 +137,7 @@ def test_a_container_limit_is_respected(group, limits, tmp_path):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
-    assert 3 << 28 < usable_memory(tmp_path) < 1 << 30
+    assert 3 << 28 < usable_memory(str(tmp_path)) < 1 << 30
 
 
 def test_sizes_read_well():

@@ -1,6 +1,6 @@
 """From amplitudes on axes to outcomes on wires."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -41,9 +41,18 @@ class Readout:
         hidden = len(layout.functions) - len(self._tables) if layout.is_adrift else 0
         self._covers_axes = len(self._on_axes) == len(layout.axis_of) and not hidden
 
-    def sample(self, shots: int, random: np.random.Generator) -> Outcomes:
-        parts = [self._rows(indices, counts) for indices, counts in self._draw(shots, random)]
+    def sample(
+        self, shots: int, random: np.random.Generator, admit: Callable[[int], None]
+    ) -> Outcomes:
+        """`admit` raises if so many different rows are too many."""
+        parts, distinct = [], 0
+        for indices, counts in self._draw(shots, random):
+            parts.append(self._rows(indices, counts))
+            distinct += len(indices) if self._covers_axes else 0
+            admit(distinct)
         found = Outcomes.joined(parts)
+        if self._chances:
+            admit(min(shots, len(found) << len(self._chances)))
         rows, counts = found.packed, found.weights
         for column, chance in self._chances.items():
             ones = random.binomial(counts, chance)
@@ -86,7 +95,7 @@ class Readout:
             yield np.zeros(1, dtype=np.int64), np.array([shots])
             return
         weights, size = engine.block_weights()
-        if shots <= min(_FEW_SHOTS, engine.vectors * engine.lanes):
+        if shots <= min(_FEW_SHOTS, engine.vectors * engine.lanes // 8):
             ends = np.cumsum(weights)
             points = np.sort(random.random(shots)) * ends[-1]
             blocks = np.minimum(ends.searchsorted(points, "right"), ends.searchsorted(ends[-1]))

@@ -74,12 +74,9 @@ class Statevector:
             self._plans[key] = body, *pieces[0], layout.copy()
 
     def sample(self, wires: Wires, shots: int, random: np.random.Generator) -> Outcomes:
-        layout = self._layout
-        blurred = sum(not layout.is_sharp(layout.slots.get(wire, wire)) for wire in wires)
-        possible = 1 << min(len(wires), self.axes + blurred)
-        check_result_size(self._job, min(shots, possible) if blurred else 0, len(wires))
+        admit = partial(check_result_size, self._job, characters=len(wires))
         with self._noticing():
-            return Readout(self._engine, layout, wires).sample(shots, random)
+            return Readout(self._engine, self._layout, wires).sample(shots, random, admit)
 
     def likeliest(self, wires: Wires, most: int) -> Outcomes:
         return Readout(self._engine, self._layout, wires).likeliest(most)

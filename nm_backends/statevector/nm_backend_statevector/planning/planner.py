@@ -71,6 +71,9 @@ class Planner:
             part if isinstance(part, Repeat) else to_ops(part, layout.slots, False)
             for part in outline(repeat.body)
         ]
+        if parts and not isinstance(parts[0], Repeat) and _recurs(parts[0][0], repeated=True):
+            # The first round would do this anyway, and so never be like the second.
+            self._span(roles_in(parts[0][0], layout))
         layout.tidy()
         before = layout.signature()
         for remaining in range(repeat.count, 0, -1):
@@ -185,14 +188,18 @@ class Planner:
             self._dense(ops[position])
         return True
 
+    def _span(self, roles: Roles) -> None:
+        """Gives axes to the wires that tables will range over."""
+        for wire in sorted(roles.steering):
+            if self.layout.is_lone(wire) and not self.layout.is_sharp(wire):
+                self.layout.deliver(wire)
+
     def _run(
         self, ops: list[Op], start: int, roles: Roles, optional: bool = False
     ) -> tuple[int, int]:
         """Takes a classical run. Gives the next position, and the first at which to try another."""
         layout = self.layout
-        for wire in sorted(roles.steering):
-            if layout.is_lone(wire) and not layout.is_sharp(wire):
-                layout.deliver(wire)
+        self._span(roles)
         layout.tidy()
         key = None if layout.functions else (layout.signature(), ops[start])
         known = self._remembered.get(key)

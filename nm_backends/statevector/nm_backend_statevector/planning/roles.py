@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from nm_backend_statevector.actions import Op
-from nm_backend_statevector.matrices import IDENTITY, is_diagonal, is_sharp, product
+from nm_backend_statevector.matrices import ROUNDING, is_diagonal
 from nm_backend_statevector.planning.layout import Layout
 
 
@@ -16,14 +16,16 @@ class Roles(Struct, frozen=True):
 
 def roles_in(ops: list[Op], layout: Layout) -> Roles:
     """Follows each wire alone, as if no control ever fired. Scratch then ends in a basis state."""
-    turns = dict(layout.turns)
-    blurred = {wire for wire, turn in turns.items() if not is_sharp(turn)}
+    states = {wire: (turn[0], turn[2]) for wire, turn in layout.turns.items()}
+    blurred = {wire for wire in states if not layout.is_sharp(wire)}
     steering: set[int] = set()
     phased: set[int] = set()
     for controls, target, matrix in ops:
         if not controls:
-            turns[target] = product(matrix, turns.get(target, IDENTITY))
-            (blurred.discard if is_sharp(turns[target]) else blurred.add)(target)
+            zero, one = states.get(target, (1, 0))
+            a, b, c, d = matrix
+            zero, one = states[target] = a * zero + b * one, c * zero + d * one
+            (blurred.add if abs(zero * one) > ROUNDING else blurred.discard)(target)
         elif not is_diagonal(matrix):
             steering |= blurred.intersection(controls)
         else:
