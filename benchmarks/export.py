@@ -54,7 +54,7 @@ def qiskit_qft(width):
             circuit.cp(math.pi / 2 ** (j - i), j, i)
     for i in range(width // 2):
         circuit.swap(i, width - 1 - i)
-    # By default it rounds small angles to zero, and takes longer.
+    # By default it rounds small angles to zero.
     return qasm3.dumps(circuit, disable_constants=True)
 
 

@@ -5,7 +5,7 @@ import math
 from msgspec import Struct
 
 from nm_core.diagnostics import error
-from nm_core.ir import Apply, Bit, Const, Expr, bits_read
+from nm_core.ir import Apply, Bit, Const, Expr, bits_read, rename_bits
 from nm_core.semantics.operators import evaluate
 from nm_core.source import Span
 
@@ -112,8 +112,8 @@ class _Estimator:
         read = bits_read(expr)
         if unknown := [bit for bit in read if bit not in self._known]:
             return _Range(-math.inf, math.inf, unknown[0])
-        bits = [self._known.get(bit, 0) for bit in range(max(read, default=-1) + 1)]
-        return self._range(Const(evaluate(expr, bits)))
+        # Bits 0 and 1 of this evaluation hold the values 0 and 1.
+        return self._range(Const(evaluate(rename_bits(expr, self._known), (0, 1))))
 
 
 def _weighted(parts: list[_Range], base: int) -> _Range:

@@ -5,9 +5,9 @@ from typing import Any
 from msgspec import Struct
 
 from nm_core.diagnostics import Diagnostic, error
-from nm_core.exporting.equality import is_lowered_by_strangers, prove_oracles_again
+from nm_core.exporting.layout import check_bits_are_measured
 from nm_core.exporting.provenance import Provenance, provenance_of
-from nm_core.ir import Entry, Module
+from nm_core.ir import Entry, Module, Routine
 from nm_core.plugins.exporter import Exporter, Target
 from nm_core.plugins.loading import blaming, load
 from nm_core.program import Program
@@ -20,16 +20,16 @@ class Lowered(Struct, frozen=True):
     """In the target's gates, with calls, repeats and branches, but no modifier."""
     provenance: Provenance
     diagnostics: tuple[Diagnostic, ...] = ()
+    inlined: tuple[Routine, ...] = ()
+    """The oracles as they went into `main`, if the target had their calls opened."""
 
 
 def lowered_for(program: Program, target: Target) -> Lowered:
-    provenance = provenance_of(program)
+    check_bits_are_measured(program.main)
     circuit: Module
     circuit, diagnostics = program.derive("circuit", target=target)
-    if is_lowered_by_strangers(program):
-        prove_oracles_again(program, circuit)
     assert circuit.main is not None
-    return Lowered(circuit.main, provenance, diagnostics)
+    return Lowered(circuit.main, provenance_of(program), diagnostics, circuit.roots)
 
 
 def write(exporter: Exporter, lowered: Lowered) -> str:

@@ -4,22 +4,12 @@ from msgspec.structs import replace
 
 from nm_core.diagnostics import CompileError, diagnostic, error
 from nm_core.ir import Call, Controlled, Module, Origin, Routine, reachable
-from nm_core.pipeline.plan import select_passes
 from nm_core.pipeline.runner import Context
 from nm_core.plugins.descriptors import Prover
-from nm_core.plugins.first_party import is_first_party
 from nm_core.plugins.loading import blaming, load
 from nm_core.profiles import FULL
 from nm_core.program import Program
 from nm_core.verdicts import Terms, Verdict
-
-
-def is_lowered_by_strangers(program: Program) -> bool:
-    """Whether a pass other than our own makes or rewrites the circuit."""
-    return any(
-        "circuit" in (step.provides, step.rewrites) and not is_first_party(step.plugin)
-        for step in select_passes(program.registry, program.options.passes)
-    )
 
 
 def prove_oracles_again(

@@ -17,10 +17,13 @@ from nm_core.ir import (
     Reset,
     Routine,
     Wires,
+    blocks,
     rename_bits,
 )
 from nm_core.plugins.exporter import MOST_OPERATIONS
+from nm_core.profiles import FULL
 
+_Keep = Callable[[Call | Repeat], bool] | None
 _Place = tuple[Wires, Wires] | None
 """Where a body's wires and bits are, or `None` if they are where they say."""
 
@@ -35,10 +38,12 @@ def check_size(routine: Routine) -> None:
         )
 
 
-def inline(
-    body: Body, keep: Callable[[Call | Repeat], bool] | None = None, place: _Place = None
-) -> Iterator[Operation]:
+def inline(body: Body, keep: _Keep = None) -> Iterator[Operation]:
     """The operations in order, with no calls or repeats but those to `keep`, in branches too."""
+    return _inline(body, keep, None, 0)
+
+
+def _inline(body: Body, keep: _Keep, place: _Place, depth: int) -> Iterator[Operation]:
     stack: list[tuple[Iterator[Operation], _Place]] = [(iter(body), place)]
     while stack:
         ops, place = stack[-1]
@@ -50,7 +55,9 @@ def inline(
                     op = Gate(op.name, targets, controls, op.angles, op.span)
                 yield op
             elif type(op) is Repeat and keep and keep(op):
-                yield Repeat(op.count, tuple(inline(op.body, keep, place)), op.span, op.origin)
+                yield Repeat(
+                    op.count, tuple(_inline(op.body, keep, place, depth)), op.span, op.origin
+                )
             elif type(op) is Repeat:
                 stack.append((chain.from_iterable(repeat(op.body, op.count)), place))
                 break
@@ -60,7 +67,9 @@ def inline(
                     break
             elif type(op) is If:
                 condition = rename_bits(op.condition, place[1]) if place else op.condition
-                then, otherwise = inline(op.body, keep, place), inline(op.otherwise, keep, place)
+                if depth == FULL.depth:
+                    raise error("export.too-deep", op.span, limit=FULL.depth)
+                then, otherwise = (_inline(arm, keep, place, depth + 1) for arm in blocks(op))
                 yield If(condition, tuple(then), tuple(otherwise), op.span)
             else:
                 yield _moved(op, *place) if place else op

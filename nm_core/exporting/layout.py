@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from nm_core.diagnostics import error
 from nm_core.exporting.text import Namer
-from nm_core.ir import Apply, Bit, Entry, Expr, Register
+from nm_core.ir import Apply, Bit, Call, Const, Entry, Expr, Measure, Register, walk
 
 
 class BitRegister(Struct, frozen=True):
@@ -43,6 +44,22 @@ def plain_bits(expr: Expr | None) -> tuple[int, ...]:
 def result_bits(entry: Entry) -> tuple[int, ...]:
     """The bits that each shot returns, if that is all it returns."""
     return plain_bits(entry.collect.row if entry.collect else entry.result)
+
+
+def check_bits_are_measured(entry: Entry) -> None:
+    """Refuses a circuit from another language whose own bits were assigned, as no export assigns.
+
+    What an N/M `main` computes from its bits is not among them, and becomes a comment.
+    """
+    routine = entry.routine
+    if routine.origin or not isinstance(entry.result, Apply) or result_bits(entry):
+        return
+    touched = {
+        bit for op in walk(routine.body) if isinstance(op, Measure | Call) for bit in op.bits
+    }
+    for index, bit in enumerate(entry.result.operands if entry.result.operator == "bits" else ()):
+        if bit != Bit(index) and (bit != Const(0) or index in touched):
+            raise error("export.assigned-bit", index=index)
 
 
 def bit_registers(entry: Entry, namer: Namer) -> list[BitRegister]:

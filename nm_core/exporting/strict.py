@@ -22,11 +22,13 @@ def strict_operations(routine: Routine, registers: Sequence[BitRegister]) -> Ite
     operations = inline(routine.body)
     if not routine.budget.conditions:
         return operations
-    return _Branches(registers, routine.budget.operations).simplified(operations)
+    return Branches(registers, routine.budget.operations).simplified(operations)
 
 
-class _Branches:
-    def __init__(self, registers: Sequence[BitRegister], size: int) -> None:
+class Branches:
+    """Rewrites branches. `size` is that of the circuit before, which a decision tree adds to."""
+
+    def __init__(self, registers: Sequence[BitRegister], size: int = 0) -> None:
         self._registers = {frozenset(r.bits): r.bits for r in registers if len(r.bits) > 1}
         self._size = size
 

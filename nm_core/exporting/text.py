@@ -45,6 +45,8 @@ def comment_text(text: str) -> str:
     """One line, with nothing that any reader takes for a line end or a change of direction."""
     line = " ".join(text[: 4 * _LONGEST_COMMENT].split())
     line = "".join(c if c.isprintable() else "?" for c in line)
+    # Python reads the rest of a file in the encoding that an opening comment names.
+    line = re.sub(r"coding(?=[:=])", "coding ", line)
     return line if len(line) <= _LONGEST_COMMENT else line[: _LONGEST_COMMENT - 3] + "..."
 
 

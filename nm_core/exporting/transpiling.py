@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from nm_core.diagnostics import error, suggestion
-from nm_core.exporting.driver import Lowered, write
+from nm_core.exporting.driver import Lowered, lowered_for, write
 from nm_core.exporting.equality import prove_oracles_again
-from nm_core.exporting.provenance import provenance_of
 from nm_core.gates import GATES
 from nm_core.ir import Gate, Module, walk
 from nm_core.plugins.exporter import Exporter, Target
@@ -63,12 +62,10 @@ def transpile(
 ) -> Transpiled:
     """The program in a basis such as `rz,sx,cx` or `clifford+t`. `timeout` is for each proof."""
     target = basis_target(basis)
-    provenance = provenance_of(program)
-    circuit: Module
-    circuit, diagnostics = program.derive("circuit", target=target)
+    lowered = lowered_for(program, target)
+    circuit = Module(main=lowered.main, roots=lowered.inlined)
     verdicts = prove_oracles_again(program, circuit, Terms(timeout=timeout))
-    assert circuit.main is not None
-    return Transpiled(program, target, Lowered(circuit.main, provenance, diagnostics), verdicts)
+    return Transpiled(program, target, lowered, verdicts)
 
 
 def basis_target(basis: str | Iterable[str]) -> Target:

@@ -4,14 +4,14 @@ Two gates are neighbours when they act on the same qubits and nothing comes betw
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from nm_core import Target
-from nm_core.ir import Assert, Body, Gate, If, Operation, walk
-from nm_passes.lower.angles import EIGHTH, PHASE_GATES, ROUNDING, eighths
+from nm_core.ir import Barrier, Body, Call, Gate, If, Measure, Operation, Reset, walk
+from nm_passes.lower.angles import EIGHTH, PHASE_GATES, angle_sum, eighths, phase_terms, would_swamp
 
 _ROTATIONS = frozenset({"Rx", "Ry", "Rz", "RXX", "RYY", "RZZ"})
 _NAMED_PHASES = {count % 8: name for name, count in PHASE_GATES.items()}
@@ -19,7 +19,7 @@ _X_POWERS = {"SX": 1, "X": 2, "SXdg": 3}
 
 
 def simplify(body: Iterable[Operation], target: Target) -> Body:
-    """A lowered body, simplified within the target's gates, with one global phase at its head."""
+    """A lowered body, simplified within the target's gates, with its global phase at its head."""
     kept = _Neighbours(target)
     for op in body:
         if type(op) is Gate:
@@ -29,7 +29,7 @@ def simplify(body: Iterable[Operation], target: Target) -> Body:
             kept.add(replace(op, body=then, otherwise=otherwise))
         else:
             kept.add(op)
-    phase = [Gate("GPhase", (), (), (kept.phase,))] if kept.phase else []
+    phase = [Gate("GPhase", (), (), (term,)) for term in phase_terms(kept.phases)]
     return (*phase, *filter(None, kept.operations))
 
 
@@ -38,7 +38,7 @@ class _Neighbours:
         self._target = target
         self._on_wire: defaultdict[int, list[int]] = defaultdict(lambda: [-1])
         self.operations: list[Operation | None] = []
-        self.phase = 0.0
+        self.phases: Counter[float] = Counter()
 
     def add(self, op: Operation) -> None:
         for wire in _wires(op):
@@ -48,7 +48,7 @@ class _Neighbours:
     def add_gate(self, gate: Gate) -> None:
         wires = gate.targets + gate.controls
         if (phase := _scalar(gate)) is not None and not (phase and gate.controls):
-            self.phase = _sum(self.phase, phase, math.tau)
+            self.phases[phase] += 1
             return
         index = self._on_wire[wires[0]][-1]
         before = self.operations[index] if index >= 0 else None
@@ -77,13 +77,20 @@ def _products(first: Gate, second: Gate) -> list[tuple[str, tuple[float, ...]]]:
     one, other = _phase_angle(first), _phase_angle(second)
     if one is not None and other is not None:
         # A phase gate is the same whichever of its wires is called the target.
-        angle = _sum(one, other, math.tau)
+        if would_swamp(one, other):
+            return []
+        angle = angle_sum(one, other, math.tau)
         named = _NAMED_PHASES.get((eighths(angle) or 0) % 8) if angle else "I"
         return [(named, ()), ("P", (angle,))] if named else [("P", (angle,))]
     if set(first.targets) != set(second.targets):
         return []
     if first.name == second.name and first.name in _ROTATIONS:
-        return [(first.name, (_sum(first.angles[0], second.angles[0], 2 * math.tau),))]
+        one, other = first.angles[0], second.angles[0]
+        return (
+            []
+            if would_swamp(one, other)
+            else [(first.name, (angle_sum(one, other, 2 * math.tau),))]
+        )
     if first.name in _X_POWERS and second.name in _X_POWERS:
         return [(("I", *_X_POWERS)[(_X_POWERS[first.name] + _X_POWERS[second.name]) % 4], ())]
     undoing = first.inverse()
@@ -107,27 +114,9 @@ def _scalar(gate: Gate) -> float | None:
     return None
 
 
-def _sum(first: float, second: float, period: float) -> float:
-    """Within half a period of zero. What only rounding keeps from a whole eighth becomes one."""
-    total = math.remainder(_reduced(first, period) + _reduced(second, period), period)
-    nearest = round(total / EIGHTH) * EIGHTH
-    return nearest if abs(total - nearest) <= ROUNDING * min(abs(first), abs(second), 8) else total
-
-
-def _reduced(angle: float, period: float) -> float:
-    # Sine and cosine reduce a large angle by π itself, and `remainder` by its rounded value.
-    if abs(angle) <= period:
-        return angle
-    scale = period / math.tau
-    return scale * math.atan2(math.sin(angle / scale), math.cos(angle / scale))
-
-
 def _wires(op: Operation) -> Iterable[int]:
-    if isinstance(op, Gate):
+    if type(op) is Gate:
         return op.targets + op.controls
-    if isinstance(op, Assert):
-        return ()
-    if isinstance(op, If):
-        return {wire for inner in walk(op.body + op.otherwise) for wire in _wires(inner)}
-    wires: Iterable[int] = getattr(op, "wires", ())
-    return wires
+    if type(op) is If:
+        return {wire for inner in walk((op,)) if type(inner) is not If for wire in _wires(inner)}
+    return op.wires if isinstance(op, Call | Measure | Reset | Barrier) else ()

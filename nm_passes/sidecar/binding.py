@@ -10,7 +10,7 @@ from nm_core.exporting import Lowered
 from nm_core.exporting.driver import write
 from nm_core.exporting.layout import bit_registers
 from nm_core.exporting.provenance import Provenance
-from nm_core.exporting.strict import strict_operations
+from nm_core.exporting.strict import Branches
 from nm_core.exporting.text import Namer
 from nm_core.plugins.exporter import STRICT_OPENQASM
 from nm_core.plugins.registry import Registry
@@ -41,14 +41,14 @@ def qasm_positions(entry: ir.Entry, skipped: int) -> list[int]:
 
 def _sizes(entry: ir.Entry) -> Iterator[int]:
     routine, synthesiser = entry.routine, Synthesiser(STRICT_OPENQASM)
-    registers = bit_registers(entry, Namer())
+    branches = Branches(bit_registers(entry, Namer()))
     for op in routine.body:
         if type(op) is ir.Gate:
             is_native = STRICT_OPENQASM.allows(op.name, len(op.controls))
             yield 1 if is_native else len(synthesiser.lower(op, routine.width))
         elif type(op) is ir.If:
             alone = lower_routine(replace(routine, body=(op,)), synthesiser)
-            yield sum(map(_size, strict_operations(alone, registers)))
+            yield sum(map(_size, branches.simplified(alone.body)))
         else:
             yield _size(op)
 

@@ -21,7 +21,7 @@ from nm_passes.sidecar.tracing import Meaning, Scope, Tracer
 
 
 class ExpandedLoop(Struct, frozen=True):
-    """An outermost loop that runs unmodified and unconditionally."""
+    """A loop that is not nested, and runs unmodified and unconditionally."""
 
     loop: ir.Loop | ir.Repeat
     span: StatementSpan
@@ -41,6 +41,7 @@ class _Frame(Struct, frozen=True):
     scope: Scope
     controls: ir.Wires = ()
     inverted: bool = False
+    in_loop: bool = False
 
 
 class Expansion:
@@ -120,7 +121,7 @@ class Expansion:
         tracer = self._tracer
         if not (tracer.scalars or tracer.induction):
             return ()
-        found = tracer.arguments(gate.span, frame.scope, last=len(gate.angles))
+        found = tracer.angles(gate.span, frame.scope, len(gate.angles))
         if len(found) != len(gate.angles):
             return ()
         return tuple(
@@ -149,7 +150,9 @@ class Expansion:
 
     def _loop(self, loop: ir.Loop | ir.Repeat, frame: _Frame) -> None:
         start = len(self.statements)
-        is_noted = self._trees is None and self._is_plain(frame) and _is_simple(loop)
+        is_free = frame.scope.keys().isdisjoint(self._tracer.bound_names(loop.span))
+        is_noted = not frame.in_loop and self._is_plain(frame) and is_free and _is_simple(loop)
+        frame = replace(frame, in_loop=True)
         if is_noted:
             self._trees = []
         if isinstance(loop, ir.Loop):

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Unpack
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from nm_core import CompileError, Compiler, Program, Source
+from nm_core import CompileError, Compiler, Diagnostic, Program, Source
 from nm_core.diagnostics import diagnostic, error
 from nm_core.files import read_source
 from nm_core.options import Options, Settings, resolve_options
@@ -22,6 +23,8 @@ class Imported(Struct, frozen=True):
     text: str
     options: Options
     """The features and the profile to compile it with."""
+    diagnostics: tuple[Diagnostic, ...] = ()
+    """What reading the OpenQASM had to say."""
 
 
 def import_qasm(
@@ -37,7 +40,8 @@ def import_qasm(
     """
     compiler = Compiler()
     if sidecar is None:
-        return reprint(_compiled_qasm(compiler, qasm, settings), flat=True)
+        program = _compiled_qasm(compiler, qasm, settings)
+        return replace(reprint(program, flat=True), diagnostics=program.diagnostics)
     source = read_source(qasm, MOST_BYTES) if isinstance(qasm, Path) else Source(qasm, "<qasm>")
     document = read_sidecar(sidecar, source, compiler)
     if isinstance(document, FirstSidecar):

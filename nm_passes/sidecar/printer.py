@@ -1,6 +1,8 @@
 """The canonical printer: N/M source from a listing, and from a carrier that has been validated."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from enum import Enum, auto
 from itertools import groupby
 
 from nm_core.features import COMPTIME_CONST, FEATURES, GENERIC_ORACLES
@@ -18,28 +20,34 @@ from nm_passes.sidecar.rebuilding import Rebuilder
 _Item = form.Statement | LoopNode
 
 
+class _Scoping(Enum):
+    """How to read a bit that a branch measured, as its name ends with the branch."""
+
+    NOT_NEEDED = auto()
+    RETURN_INSIDE = auto()
+    MEASURE_OUTSIDE = auto()
+
+
 def print_source(
     listing: form.Listing, record: ComptimeRecord, carrier: Carrier | None, options: Options
 ) -> str:
-    try:
-        return _Printer(listing, record, carrier, options, splits_branches=False).text()
-    except OutOfScope:
-        return _Printer(listing, record, carrier, options, splits_branches=True).text()
+    for scoping in (_Scoping.NOT_NEEDED, _Scoping.RETURN_INSIDE):
+        with suppress(OutOfScope):
+            return _Printer(listing, record, carrier, options, scoping).text()
+    return _Printer(listing, record, carrier, options, _Scoping.MEASURE_OUTSIDE).text()
 
 
 class _Printer:
-    """With `splits_branches`, measurements move out of branches, so that their names live on."""
-
     def __init__(
         self,
         listing: form.Listing,
         record: ComptimeRecord,
         carrier: Carrier | None,
         options: Options,
-        splits_branches: bool,
+        scoping: _Scoping,
     ) -> None:
         self._listing, self._record, self._options = listing, record, options
-        self._splits_branches = splits_branches
+        self._scoping = scoping
         self._nodes = carrier.nodes if carrier else ()
         vectors = carrier.vectors if carrier else {}
         self._aliases = {a: f"{v}[{i}]" for v in vectors for i, a in enumerate(vectors[v])}
@@ -99,6 +107,8 @@ class _Printer:
             size = register.size_source or literal(register.size)
             annotation = f"QReg{in_angle_brackets(size)}"
             lines.append(f"let {register.name}: {annotation} = qreg[{size.source_expression}];")
+        if self._scoping is _Scoping.RETURN_INSIDE and not listing.shots:
+            return lines + self._block_then_return(items)
         last = len(items)
         while (
             listing.shots
@@ -128,6 +138,12 @@ class _Printer:
     def _block(self, items: Iterable[_Item]) -> list[str]:
         return [line for item in items for line in self._statement(item)]
 
+    def _block_then_return(self, items: Sequence[_Item]) -> list[str]:
+        if items and isinstance(last := items[-1], form.Branch) and _measures(last):
+            return self._block(items[:-1]) + self._branch(last, self._block_then_return)
+        lines, result = self._block(items), self._listing.result
+        return lines + self._classical.returning(result) if result else lines
+
     def _statement(self, item: _Item) -> list[str]:
         match item:
             case form.GateCall():
@@ -141,8 +157,8 @@ class _Printer:
             case form.Assertion(condition):
                 return [f"assert {self._classical.truth(condition)};"]
             case form.Branch():
-                is_split = self._splits_branches and _measures(item)
-                return self._split(item, "") if is_split else self._branch(item)
+                is_split = self._scoping is _Scoping.MEASURE_OUTSIDE and _measures(item)
+                return self._split(item, "") if is_split else self._branch(item, self._block)
             case form.Parameter():
                 return []
         return self._quantum.loop(item, self._options.has(COMPTIME_CONST))
@@ -167,16 +183,18 @@ class _Printer:
         annotation = f": BitVec{in_angle_brackets(step.width_source)}" if step.width_source else ""
         return f"let {name}{annotation} = measure_all({operand});"
 
-    def _branch(self, branch: form.Branch) -> list[str]:
+    def _branch(
+        self, branch: form.Branch, arm: Callable[[Sequence[_Item]], list[str]]
+    ) -> list[str]:
         bits, measured = self._classical.bits, _measured(branch)
         lines = [f"if {self._classical.truth(branch.condition)} {{"]
         before = {bit: bits[bit] for bit in measured if bit in bits}
-        lines += _indented(self._block(branch.body))
+        lines += _indented(arm(branch.body))
         for bit in measured:
             bits.pop(bit, None)
         bits.update(before)
-        if branch.otherwise:
-            lines += "} else {", *_indented(self._block(branch.otherwise))
+        if otherwise := arm(branch.otherwise):
+            lines += "} else {", *_indented(otherwise)
         bits.update(dict.fromkeys(measured))
         return [*lines, "}"]
 

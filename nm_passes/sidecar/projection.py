@@ -94,7 +94,7 @@ class Projection:
             if binding.kind == "const" and binding.type and binding.type.name == "Int":
                 constants.declare(binding.name.text, self._span(binding.value))
         for folded in self._program.module.folded:
-            if folded.position not in ("const", "Angle", "for-end"):
+            if folded.position not in ("const", "Angle"):
                 constants.sized(folded.position, folded.span, folded.value)
         tracer.scalars = form.integer_scalars(tuple(constants.declared))
         tracer.globals = {scalar.name: scalar for scalar in tracer.scalars}

@@ -1,7 +1,7 @@
 """Follows an operation's span back to the syntax, to learn how its angles were written."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import get_args
 
@@ -42,6 +42,7 @@ class Tracer:
         self._files = {file.source: file for file in files}
         self._entry = files[-1].source if files else None
         self._sites = cache(self._index)
+        self._names: dict[Site, set[str]] = {}
         self.globals: dict[str, Meaning] = {}
         self.scalars: dict[ScalarReference, float] = {}
         self.vectors: dict[str, tuple[str, ...]] = {}
@@ -53,12 +54,38 @@ class Tracer:
             return None
         return self._sites(span.source).get(span.start)
 
-    def arguments(self, span: Span | None, scope: Scope, last: int = 0) -> list[Meaning]:
-        """The meanings of the positional arguments of the call at a span, or of its `last` few."""
+    def arguments(self, span: Span | None, scope: Scope) -> list[Meaning]:
+        """The meanings of the positional arguments of the call at a span."""
         site = self.site(span)
         if span is None or site is None or not isinstance(site.node, syntax.Call):
             return []
-        return [self.meaning(a, span.source, scope, site) for a in site.node.arguments[-last:]]
+        return [self.meaning(part, span.source, scope, site) for part in site.node.arguments]
+
+    def angles(self, span: Span | None, scope: Scope, count: int) -> list[Meaning]:
+        """The meanings of a gate's last arguments, or nothing where numbers say as much."""
+        site = self.site(span)
+        if span is None or site is None or not isinstance(site.node, syntax.Call):
+            return []
+        written = site.node.arguments[-count:]
+        for name in self._names_in(site, written):
+            found = scope.get(name, self.globals.get(name))
+            if name in site.bindings or not (found is None or type(found) is Number):
+                return [self.meaning(angle, span.source, scope, site) for angle in written]
+        return []
+
+    def bound_names(self, loop: Span | None) -> set[str]:
+        """The names in a loop's count or range."""
+        site = self.site(loop)
+        if site is None or not isinstance(site.node, syntax.For | syntax.Repeat):
+            return set()
+        node = site.node
+        return self._names_in(site, [node.range if isinstance(node, syntax.For) else node.count])
+
+    def _names_in(self, site: Site, parts: Iterable[syntax.Node]) -> set[str]:
+        if site not in self._names:
+            nodes = (node for part in parts for node in syntax.descendants(part))
+            self._names[site] = {node.text for node in nodes if type(node) is syntax.Name}
+        return self._names[site]
 
     def parameters(self, declaration: Span | None) -> list[str]:
         """The names that a definition gives to its positional arguments."""

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from nm_core import Program, Source, ir
 from nm_core.artifacts import text_digest
 from nm_core.diagnostics import error
-from nm_core.exporting.equality import is_lowered_by_strangers
+from nm_core.pipeline.plan import select_passes
+from nm_core.plugins.first_party import is_first_party
 from nm_passes.sidecar import schema
 from nm_passes.sidecar.binding import exports_to, qasm_positions
 from nm_passes.sidecar.listing import MOST_STATEMENTS
@@ -37,7 +38,7 @@ def build_sidecar(program: Program, qasm: str) -> schema.Sidecar:
     listing, expansion = projection.listing, projection.expansion
     scalars = listing.scalars(projection.record.constants)
     entry = rebuilt_entry(listing, scalars)
-    if is_lowered_by_strangers(program) and not exports_to(entry, qasm, program.registry):
+    if _is_lowered_by_strangers(program) and not exports_to(entry, qasm, program.registry):
         raise error("sidecar.rewritten")
     declarations, instantiations = _instances(program)
     sidecar = schema.Sidecar(
@@ -78,6 +79,14 @@ def sidecar_text(sidecar: schema.Sidecar | schema.FirstSidecar) -> str:
         return msgspec.json.encode(value).decode()
 
     return lines(msgspec.to_builtins(sidecar), 0) + "\n"
+
+
+def _is_lowered_by_strangers(program: Program) -> bool:
+    """Whether a pass other than our own makes or rewrites the circuit."""
+    return any(
+        "circuit" in (step.provides, step.rewrites) and not is_first_party(step.plugin)
+        for step in select_passes(program.registry, program.options.passes)
+    )
 
 
 def _precondition(record: dict[str, object]) -> schema.Precondition:

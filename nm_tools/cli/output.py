@@ -4,18 +4,9 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from nm_core import Program
 from nm_core.diagnostics import error
 from nm_core.files import write_files
 from nm_tools.cli.report import Report
-
-
-def source_paths(program: Program) -> set[Path]:
-    """The entry file, and the files of all that it uses."""
-    module = program.module
-    spans = [routine.origin.span for routine in module.routines if routine.origin]
-    sources = {span.source for span in (*spans, *(f.span for f in module.folded)) if span}
-    return {source.path for source in (program.source, *sources) if source and source.path}
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:

@@ -7,7 +7,8 @@ import typer
 import nm_core as nm
 from nm_core.exporting.driver import lowered_for, write
 from nm_core.options import Settings
-from nm_tools.cli.output import check_outputs, deliver, source_paths
+from nm_passes.records import input_paths
+from nm_tools.cli.output import check_outputs, deliver
 from nm_tools.cli.report import Report, program_report
 
 
@@ -34,7 +35,7 @@ def export(
 
     def work() -> Report:
         exporter = program.registry.find(nm.Exporter, to)
-        check_outputs((output, sidecar), source_paths(program))
+        check_outputs((output, sidecar), input_paths(program))
         lowered = lowered_for(program, exporter.target)
         text = write(exporter, lowered)
         fields = {"format": to, "provenance": msgspec.to_builtins(lowered.provenance)}

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from nm_core.options import Settings
 from nm_tools.cli.output import check_outputs, deliver
@@ -29,4 +30,5 @@ def import_(
 
     check_outputs([output], filter(None, (file, sidecar)))
     imported = import_qasm(file, sidecar, flat, **settings)
-    return deliver(imported.text, output, imported.options.to_json())
+    report = deliver(imported.text, output, imported.options.to_json())
+    return replace(report, diagnostics=imported.diagnostics)

@@ -1,0 +1,5 @@
+// nm import
+OPENQASM 3.0;
+include "stdgates.inc";
+qubit q;
+for int i in [1:2000000] x q;
