@@ -8,6 +8,7 @@ def nm_parse() -> list[Parser | Pass]:
     return [
         Pass(name="parse", run="nm_passes.parse:parse", requires=("source",), provides="syntax"),
         Parser(name="nm", run="nm_passes.parse.nm.workspace:load_workspace", extensions=(".nm",)),
+        Parser(name="ir", run="nm_core.ir.parsing:parse_ir", extensions=(".nmir",)),
         Parser(
             name="qasm",
             run="nm_passes.parse.qasm:parse_qasm",
@@ -30,6 +31,7 @@ def nm_verify() -> list[Pass | Prover]:
         Prover(
             name="tiers",
             decide="nm_passes.verify:decide",
+            equivalent="nm_passes.verify:equivalent",
             specify="nm_passes.monomorphize.implements:read_specification",
         ),
     ]
