@@ -10,6 +10,7 @@ def pytest_addoption(parser):
 
 
 @pytest.fixture(autouse=True)
-def _tracebacks(monkeypatch):
-    """A crash in a pass fails the test, instead of passing for a diagnostic."""
+def _environment(monkeypatch):
+    """Messages are in English, and a crash in a pass fails the test."""
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.setenv("NM_TRACEBACK", "1")

@@ -9,12 +9,13 @@ from nm_core.diagnostics.model import (
     diagnostic,
     error,
 )
-from nm_core.diagnostics.wording import Phrase, phrase, suggestion
+from nm_core.diagnostics.wording import Language, Phrase, phrase, suggestion, worded
 
 __all__ = [
     "CompileError",
     "Diagnostic",
     "DiagnosticLog",
+    "Language",
     "Phrase",
     "Related",
     "Severity",
@@ -22,4 +23,5 @@ __all__ = [
     "error",
     "phrase",
     "suggestion",
+    "worded",
 ]

@@ -6,7 +6,7 @@ from typing import Literal, cast
 from msgspec import Struct
 from msgspec.structs import replace
 
-from nm_core.diagnostics.wording import Phrase, entry, phrase
+from nm_core.diagnostics.wording import Language, Phrase, entry, phrase, worded
 from nm_core.ir import Origin
 from nm_core.source import Span
 
@@ -59,6 +59,15 @@ class Diagnostic(Struct, frozen=True):
             return self
         declared = self.also(phrase("common.declared-here", name=origin.label), origin.span)
         return declared.also(phrase("common.called-here", name=origin.label), origin.called_at)
+
+    def in_language(self, language: Language) -> "Diagnostic":
+        """The same diagnostic, with its words fixed in one language."""
+        return replace(
+            self,
+            words=worded(self.words, language),
+            advice=worded(self.advice, language),
+            related=tuple(Related(worded(r.words, language), r.span) for r in self.related),
+        )
 
     def with_severity(self, severity: Severity) -> "Diagnostic":
         return replace(self, severity=severity)

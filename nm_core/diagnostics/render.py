@@ -3,34 +3,39 @@
 import unicodedata
 
 from nm_core.diagnostics.model import Diagnostic
+from nm_core.diagnostics.wording import Language, phrase, worded
 from nm_core.source import Span
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36", "margin": "34", "strong": "1"}
 _WIDEST_LINE = 120
 
 
-def render(diagnostic: Diagnostic, colour: bool = False) -> str:
+def render(diagnostic: Diagnostic, colour: bool = False, language: Language = "en") -> str:
     def paint(text: str, role: str) -> str:
         return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if colour else text
 
+    def label(name: str) -> str:
+        return worded(phrase(f"common.{name}"), language)
+
+    diagnostic = diagnostic.in_language(language)
     places = [(diagnostic.span, "^", "")] if diagnostic.span else []
     places += [(related.span, "-", " " + related.message) for related in diagnostic.related]
     margin = max((len(str(span.line)) for span, _, _ in places), default=0)
     gap = " " * margin
     headline, *details = map(printable, diagnostic.message.split("\n"))
-    title = paint(f"{diagnostic.severity}[{diagnostic.code}]", diagnostic.severity)
+    title = paint(f"{label(diagnostic.severity)}[{diagnostic.code}]", diagnostic.severity)
     lines = [f"{title}: {paint(headline, 'strong')}"]
-    for span, mark, label in places:
+    for span, mark, caption in places:
         text, indent, length = _excerpt(span)
         role = diagnostic.severity if mark == "^" else "margin"
         lines += [
             f"{gap}{paint('-->', 'margin')} {printable(str(span))}",
             f"{paint(f'{span.line:>{margin}} |', 'margin')} {text}".rstrip(),
             f"{gap} {paint('|', 'margin')} {' ' * indent}"
-            + paint(mark * length + printable(label), role),
+            + paint(mark * length + printable(caption), role),
         ]
     lines += [f"{gap} {paint('=', 'margin')} {detail}" for detail in details]
-    lines.append(f"{gap} {paint('=', 'margin')} hint: {printable(diagnostic.hint)}")
+    lines.append(f"{gap} {paint('=', 'margin')} {label('hint')}: {printable(diagnostic.hint)}")
     return "\n".join(lines)
 
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nm_core import CompileError, Diagnostic, Program
+from nm_core.diagnostics.wording import Language, locale_language, phrase, worded
 
 
 class Report(Struct, frozen=True, kw_only=True):
@@ -33,9 +34,10 @@ def program_report(program: Program, then: Callable[[], Report] = Report) -> Rep
     )
 
 
-def print_report(report: Report, as_json: bool) -> None:
+def print_report(report: Report, as_json: bool, language: Language | None = None) -> None:
+    language = language or locale_language()
     if as_json:
-        diagnostics = [diagnostic.to_json() for diagnostic in report.diagnostics]
+        diagnostics = [found.in_language(language).to_json() for found in report.diagnostics]
         print(json.dumps({"ok": report.ok, "diagnostics": diagnostics, **report.fields}))
         return
     if shown := [d for d in report.diagnostics if d.severity != "note"]:
@@ -43,8 +45,8 @@ def print_report(report: Report, as_json: bool) -> None:
 
         colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
         for diagnostic in shown:
-            print(render(diagnostic, colour), end="\n\n", file=sys.stderr)
+            print(render(diagnostic, colour, language), end="\n\n", file=sys.stderr)
         if omitted := report.fields.get("omittedDiagnostics"):
-            print(f"… and {omitted:,} more.", file=sys.stderr)
+            print(worded(phrase("common.more", count=omitted), language), file=sys.stderr)
     if report.show:
         report.show()
