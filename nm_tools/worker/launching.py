@@ -1,0 +1,43 @@
+"""What the subcommands that start a server have in common."""
+
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from nm_core.diagnostics import error
+from nm_core.options import Settings
+
+TimeLimit = Annotated[
+    float, typer.Option(metavar="SECONDS", min=0.001, help="The time that one request may take.")
+]
+MemoryLimit = Annotated[
+    int | None,
+    typer.Option(metavar="MIB", min=256, max=1 << 32, help="The default is half of what is free."),
+]
+
+
+def request_defaults(settings: Settings) -> dict[str, object]:
+    """A server's flags as request fields, for the requests that leave them out."""
+    own = {"experimental", "profile"}
+    if unusable := [name for name, value in settings.items() if value and name not in own]:
+        raise typer.BadParameter(f"a server takes `{unusable[0]}` from nm.toml or from a request")
+    features = settings.get("experimental") or ()
+    assert not isinstance(features, bool)
+    return {"experimental": dict.fromkeys(features, True), "profile": settings.get("profile")}
+
+
+def require_library(name: str, command: str) -> None:
+    """Refuses with the command that installs the extra `tools`, if a library is missing."""
+    if find_spec(name) is None:
+        raise error("server.missing-library", command=command, name=name, install=_install())
+
+
+def _install() -> str:
+    import shlex
+
+    from nm_core.plugins.first_party import FOLDERS, ROOT_DISTRIBUTION, install_command
+
+    root = shlex.split(install_command(next(iter(FOLDERS))))[2]
+    wanted = f"{ROOT_DISTRIBUTION}[tools] @ {root}" if root.startswith("git+") else f"{root}[tools]"
+    return shlex.join(["pip", "install", wanted])

@@ -1,0 +1,67 @@
+"""The messages between a worker and its callers: one JSON object a line."""
+
+import json
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from nm_core.diagnostics import diagnostic
+from nm_core.features import FEATURES, enable
+from nm_core.options import Settings
+
+Message = dict[str, Any]
+Failure = Literal[
+    "malformed", "unknown-op", "too-large", "cancelled", "superseded", "timeout", "memory", "crash"
+]
+
+TIME_LIMIT = 120.0
+
+OPERATIONS: Mapping[str, str] = {
+    name: f"nm_tools.worker.operations:{name}"
+    for name in ("check", "run", "verify", "export", "simon", "estimate", "explain", "draw", "test")
+}
+"""Each as `module:function`. The function takes a `Request` of its own type, and a `Session`."""
+
+
+class Envelope(Struct, frozen=True, rename="camel"):
+    """The fields of a request that say how to handle it. The rest are the operation's."""
+
+    op: str
+    id: int | str | None = None
+    channel: str | None = None
+    """A request supersedes any unanswered one on its channel."""
+    time_limit: Annotated[float, Meta(gt=0)] | None = None
+
+
+class Request(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True):
+    """What every operation takes."""
+
+    experimental: Annotated[
+        bool | dict[str, bool],
+        Meta(description=f"true for every feature, or a switch for any of {', '.join(FEATURES)}."),
+    ] = False
+    profile: Annotated[
+        Literal["full", "frozen"] | None,
+        Meta(description="The table of limits. The default is nm.toml's, else full."),
+    ] = None
+    lang: Annotated[str | None, Meta(description="The language wanted for messages.")] = None
+
+    def settings(self) -> Settings:
+        wanted = self.experimental
+        if isinstance(wanted, bool):
+            return Settings(experimental=wanted, profile=self.profile)
+        # A misspelt feature is refused even where it is switched off.
+        enable(wanted)
+        return Settings(experimental=[n for n, on in wanted.items() if on], profile=self.profile)
+
+
+def failure(kind: Failure, /, **arguments: object) -> Message:
+    """A reply, less its `id`, to a request that has no result."""
+    found = diagnostic(f"server.{kind}", **arguments)
+    error = {"kind": kind, "code": found.code, "message": found.message, "hint": found.hint}
+    return {"error": error}
+
+
+def encode(message: object) -> bytes:
+    return json.dumps(message, separators=(",", ":")).encode() + b"\n"
