@@ -33,12 +33,15 @@ class Effort:
         """Call it before the work, or the memory, that it stands for."""
         self.spent += steps
         if self.spent > self._next_look:
-            if self.deadline is not None and time.monotonic() > self.deadline:
-                raise OutOfTime
+            self.check_clock()
             if self.spent > self._limit:
                 self.spent -= steps
                 raise OutOfSteps
             self._next_look = min(self.spent + _STEPS_BETWEEN_LOOKS, self._limit)
+
+    def check_clock(self) -> None:
+        if self.deadline is not None and time.monotonic() > self.deadline:
+            raise OutOfTime
 
     def at_most(self, steps: float) -> AbstractContextManager[None]:
         """Lowers the allowance for one block."""

@@ -13,14 +13,18 @@ from nm_passes.logic.effort import Effort, OutOfSteps
 
 FALSE, TRUE = 0, 1
 CONSTANT, INPUT, AND, XOR = range(4)
-MOST_NODES = 3_000_000
+MOST_NODES = 2_000_000
+_BETWEEN_LOOKS = 1 << 14
 
 Node = tuple[int, int, int]
 """A kind and two operand literals."""
 
 
 class Graph:
-    def __init__(self) -> None:
+    """With an `effort`, even a walk of the whole graph stops at its deadline."""
+
+    def __init__(self, effort: Effort | None = None) -> None:
+        self._effort = effort or Effort()
         self.nodes: list[Node] = [(CONSTANT, 0, 0)]
         self._literals: dict[Node, int] = {}
 
@@ -79,6 +83,8 @@ class Graph:
                 seen.add(node)
                 if not (known and known(node)):
                     found.append(node)
+                    if not len(found) % _BETWEEN_LOOKS:
+                        self._effort.check_clock()
                     _, a, b = self.nodes[node]
                     pending += a >> 1, b >> 1
         return sorted(found)
@@ -107,6 +113,8 @@ class Graph:
         if literal is None:
             if len(self.nodes) >= MOST_NODES:
                 raise OutOfSteps
+            if not len(self.nodes) % _BETWEEN_LOOKS:
+                self._effort.check_clock()
             literal = self._literals[node] = 2 * len(self.nodes)
             self.nodes.append(node)
         return literal
@@ -124,7 +132,7 @@ class Function(Struct, frozen=True):
         cls, width: int, tables: Iterable[int], effort: Effort | None = None
     ) -> "Function":
         """Bit x of each table is that output's value at x."""
-        graph = Graph()
+        graph = Graph(effort)
         inputs = tuple(graph.input() for _ in range(width))
         built: dict[tuple[int, int], int] = {}
 

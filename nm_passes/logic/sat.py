@@ -41,7 +41,7 @@ class Solver:
             if answer is not None:
                 self._effort.spent += used * _STEPS_PER_CONFLICT
                 return self._model() if answer else None
-            self._effort.spend(conflicts * (_STEPS_PER_CONFLICT + len(self._variables) // 200))
+            self._effort.spend(conflicts * (_STEPS_PER_CONFLICT + len(self._variables) // 50))
             slow = time.monotonic() - started > _LONGEST_SLICE_SECONDS
             if self._effort.deadline is not None and slow:
                 conflicts = max(conflicts // 2, _FIRST_SLICE)

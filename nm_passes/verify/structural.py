@@ -1,6 +1,7 @@
 """Tier A: gates that each XOR one monomial of the inputs into one output."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from msgspec import Struct
 
@@ -37,7 +38,7 @@ def establish_structurally(
     anf = [[list(monomial) for monomial in sorted(monomials[wire])] for wire in contract.outputs]
     return Established(
         "structural",
-        lambda _: _function(len(places), anf),
+        partial(_function, len(places), anf),
         {"form": "anf", "inputs": len(places), "outputs": anf},
     )
 
@@ -57,8 +58,8 @@ def _objection(
     return phrase(f"verify.{key}", gate=name, qubit=oracle.wire_name(wire))
 
 
-def _function(width: int, anf: list[list[list[int]]]) -> Function:
-    graph = Graph()
+def _function(width: int, anf: list[list[list[int]]], effort: Effort) -> Function:
+    graph = Graph(effort)
     inputs = tuple(graph.input() for _ in range(width))
     outputs = (
         graph.parity(graph.all(inputs[place] for place in monomial) for monomial in monomials)

@@ -104,9 +104,15 @@ def random_oracle(rng, width):
     if rng.random() < 0.15:
         noise = random_body(rng, range(width), 2, depth=1)
         body.insert(rng.randint(0, len(body)), Within(noise, ()))
-    for rewrite in rng.sample(_REWRITES, rng.choice([0, 1, 2, 3])):
+    return rewritten(rng, Routine("oracle", width, tuple(body), contract=contract))
+
+
+def rewritten(rng, routine):
+    """The same operator, after up to three rewrites."""
+    body = routine.body
+    for rewrite in rng.sample(_REWRITES, rng.randint(0, 3)):
         body = rewrite(rng, list(gates(body)))
-    return Routine("oracle", width, tuple(body), contract=contract)
+    return replace(routine, body=tuple(body))
 
 
 def _step(rng, wires):
@@ -197,7 +203,7 @@ def _parities(angle, wires):
 
 def _euler(matrix):
     """The angles of `U`, and a global phase."""
-    (a, b), (c, d) = matrix / np.sqrt(np.linalg.det(matrix) + 0j)
+    (a, _), (c, d) = matrix / np.sqrt(np.linalg.det(matrix) + 0j)
     theta, total, gap = 2 * math.atan2(abs(c), abs(a)), cmath.phase(d), cmath.phase(c)
     angles = theta, total + gap, total - gap
     return angles, cmath.phase(np.vdot(np.array(one("U", 0, *angles).matrix), matrix))

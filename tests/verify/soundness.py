@@ -23,7 +23,8 @@ from nm_passes.verify import decide, equivalent, function_of
 from nm_passes.verify.results import Established, Finding
 from nm_passes.verify.symbolic import Ladder
 from nm_passes.verify.symbolic.independent import IndependentForms
-from tests.support.oracles import mutated, random_oracle
+from nm_passes.verify.symbolic.pathsum import Lengths
+from tests.support.oracles import mutated, random_oracle, rewritten
 
 WIDTHS = {3: 18, 4: 28, 5: 26, 6: 18, 7: 7, 8: 2, 9: 1}
 STEPS = 300_000
@@ -76,6 +77,7 @@ def rungs(routine, terms, effort):
 
     return {
         "path sum": partial(ladder().sum_paths, False),
+        "named forms": partial(ladder().sum_paths, False, None, Lengths(named=2)),
         "gauge": partial(ladder().sum_paths, True),
         "independent": partial(ladder().sum_paths, False, IndependentForms),
         "probes": partial(ladder().probe, 1),
@@ -120,8 +122,8 @@ def check_circuit(seed, context, tally):
         verdict = decide(routine, context, original, terms).verdict
         tally["against", verdict] += 1
         assert verdict != ("refuted" if truth.tables == theirs.tables else "proved")
-    elif seed % 8 == 3 and width < 7:
-        tally["equivalence", check_equivalence(routine, original)] += 1
+    if seed % 16 in (2, 3, 5) and width < 7:
+        tally["equivalence", check_equivalence(routine, rewritten(rng, original))] += 1
 
 
 def check_equivalence(first, second):

@@ -3,6 +3,7 @@
 A method proves the contract or names suspect inputs. Only running a suspect refutes it.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -11,21 +12,24 @@ from random import Random
 from nm_core.diagnostics import phrase
 from nm_core.ir import Contract, Routine
 from nm_core.verdicts import Terms
-from nm_passes.logic import Effort, OutOfSteps
+from nm_passes.logic import Effort, OutOfSteps, OutOfTime
 from nm_passes.verify.results import Established, Finding, Result, Unknown
 from nm_passes.verify.symbolic.action import Shape, Suspect
-from nm_passes.verify.symbolic.attempt import Attempt, has_loose_angles
+from nm_passes.verify.symbolic.angles import is_round
+from nm_passes.verify.symbolic.attempt import Attempt, angles_in
 from nm_passes.verify.symbolic.forms import Forms
 from nm_passes.verify.symbolic.independent import IndependentForms
+from nm_passes.verify.symbolic.pathsum import FormTooLong, Lengths
 from nm_passes.verify.symbolic.suspects import Prosecutor
 
 Rung = Callable[[], Established | Finding | None]
 
 _QUICK_STEPS = 300_000
 _THOROUGH_STEPS = 6_000_000
-_STEPS_PER_GATE = 100
+_STEPS_PER_GATE = 50
 _GROWTH = 4
-_MOST_ENUMERATED = 24
+_ANY_LENGTH, _SHORT, _NAMED = Lengths(), Lengths(refused=600), Lengths(named=96)
+_FEW_VARIABLES, _MOST_ENUMERATED = 10, 24
 _FIRST_PROBES, _LATER_PROBES = 2, 32
 
 
@@ -49,23 +53,41 @@ class Ladder:
         self._prosecutor = Prosecutor(oracle, contract, terms, effort)
         self._leads: list[Attempt] = []
         self._probes = _probes(oracle.width)
+        self._variables = oracle.width - len(contract.clean)
         self._rounding = 0.0
 
     def climb(self, beside: Established | None) -> Result:
+        try:
+            found = self._first_result(beside)
+        except OutOfTime:
+            if not self._rounding:
+                raise
+            found = None
+        if found is None and self._rounding:
+            tolerance = self._terms.tolerance
+            return Unknown(phrase("verify.rounding", bound=self._rounding, tolerance=tolerance))
+        return found or Unknown(phrase("verify.out-of-steps"))
+
+    def _first_result(self, beside: Established | None) -> Established | Finding | None:
         linear = _STEPS_PER_GATE * (self._oracle.budget.gates + self._oracle.width)
         shape = beside.shape if beside else None
         shared = shape.forms if isinstance(shape, Shape) and type(shape.forms) is Forms else None
-        gauges = (True, False) if has_loose_angles(self._oracle) else (False,)
+        angles = angles_in(self._oracle)
+        if not all(math.isfinite(angle) for angle, _ in angles):
+            self._rounding = math.inf
+            return None
+        are_round = all(is_round(angle) for angle, is_plain in angles if is_plain)
+        gauges = (False,) if are_round else (True, False)
         quick: list[Rung] = [
-            partial(self.sum_paths, gauges[0], shared),
+            partial(self._sum_short_paths, gauges[0], shared),
             partial(self.probe, _FIRST_PROBES),
         ]
         thorough: list[Rung] = [
             *(partial(self.sum_paths, gauge, IndependentForms) for gauge in gauges),
             partial(self.probe, _LATER_PROBES),
             *(partial(self.sum_paths, gauge) for gauge in gauges),
-            self.enumerate,
         ]
+        thorough.insert(0 if self._variables <= _FEW_VARIABLES else len(thorough), self.enumerate)
         rungs, steps = quick, _QUICK_STEPS + linear
         while rungs:
             unfinished = []
@@ -82,21 +104,21 @@ class Ladder:
                     return found
                 self._rounding = found.error_bound if found else self._rounding
             if rungs is quick:
-                rungs, steps = thorough, _THOROUGH_STEPS + 2 * linear
+                rungs, steps = thorough, _THOROUGH_STEPS + 4 * linear
             elif self._terms.timeout is None or steps > 1e12:
                 break
             else:
                 rungs, steps = unfinished, steps * _GROWTH
-        if self._rounding:
-            tolerance = self._terms.tolerance
-            return Unknown(phrase("verify.rounding", bound=self._rounding, tolerance=tolerance))
-        return Unknown(phrase("verify.out-of-steps"))
+        return None
 
     def sum_paths(
-        self, fix_gauge: bool, algebra: Forms | type[Forms] | None = None
+        self,
+        fix_gauge: bool,
+        algebra: Forms | type[Forms] | None = None,
+        lengths: Lengths = _ANY_LENGTH,
     ) -> Established | Finding | None:
         forms = algebra if isinstance(algebra, Forms) else (algebra or Forms)(self._effort)
-        attempt = Attempt(self._oracle, self._contract, forms)
+        attempt = Attempt(self._oracle, self._contract, forms, lengths)
         self._leads = [attempt]
         action = attempt.action(self._terms.tolerance, fix_gauge)
         if action is None:
@@ -111,6 +133,14 @@ class Ladder:
             return found
         return self._prosecutor.first_fault([], action) or found
 
+    def _sum_short_paths(
+        self, fix_gauge: bool, shared: Forms | None
+    ) -> Established | Finding | None:
+        try:
+            return self.sum_paths(fix_gauge, shared, _SHORT)
+        except FormTooLong:
+            return self.sum_paths(fix_gauge, None, _NAMED)
+
     def probe(self, count: int) -> Finding | None:
         """Plain simulation of a few inputs, and of those that the last attempt points to."""
         inputs: Iterable[int] = islice(self._probes, count)
@@ -121,7 +151,7 @@ class Ladder:
         return self._prosecutor.first_fault(inputs)
 
     def enumerate(self) -> Established | Finding | None:
-        if self._oracle.width - len(self._contract.clean) > _MOST_ENUMERATED:
+        if self._variables > _MOST_ENUMERATED:
             return None
         from nm_passes.verify.symbolic.enumeration import enumerate_inputs
 

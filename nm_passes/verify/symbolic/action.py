@@ -17,13 +17,12 @@ from nm_passes.logic import (
 )
 from nm_passes.verify.examiner import Outcome, mask_of
 from nm_passes.verify.results import Established
-from nm_passes.verify.symbolic.angles import HALF, MASK, QUARTER, radians, units_of
+from nm_passes.verify.symbolic.angles import HALF, MASK, QUARTER, noise_in, radians, units_of
 from nm_passes.verify.symbolic.forms import ONE, ZERO, Form, Forms
 from nm_passes.verify.symbolic.phases import Phase, as_products, by_columns
 from nm_passes.verify.symbolic.rewriting import Rewriting
 
 _REWRITING_STEPS_PER_TERM = 300
-_NOISE_GRID = HALF >> 26
 
 
 class Suspect(Exception):
@@ -169,8 +168,8 @@ def _without_noise(phase: Phase, slack: int) -> tuple[Phase, float]:
     """Rounds each angle that is nearly round, but for single powers of two, which are no noise."""
     tidy, neglected = Phase(constant=phase.constant), 0
     for form, angle in phase.terms.items():
-        noise = (angle + slack) % _NOISE_GRID - slack
-        if noise > slack or noise.bit_count() <= 1:
+        noise = noise_in(angle, slack)
+        if noise.bit_count() == 1:
             noise = 0
         neglected += abs(noise)
         tidy.add(form, angle - noise & MASK)

@@ -7,11 +7,14 @@ TURN = 1 << BITS
 MASK = TURN - 1
 HALF, QUARTER, EIGHTH = TURN >> 1, TURN >> 2, TURN >> 3
 
+_PI_BITS = 128
+_PI = 0x3_243F6A88_85A308D3_13198A2E_03707344
 _KEPT_DIGITS = 44
 _FEW_DIGITS = 3
 _ALL_DIGITS = 53
 _COARSEST_SLACK = 1e-7
 _ROUND_GRID = 2**-26
+_NOISE_GRID = HALF >> 26
 _OFFSET_GRID = 2**-16
 _SAME_OFFSET = 1e-14
 _SMALLEST_EXACT = 2.0 ** (_ALL_DIGITS + 8 - BITS)
@@ -26,6 +29,12 @@ def radians(units: int) -> float:
 def units_of(angle: float) -> int:
     """Roughly, for a threshold."""
     return _units(angle / math.pi)
+
+
+def noise_in(angle: int, slack: int) -> int:
+    """How far an angle is from a round one, if that is within `slack`, and otherwise 0."""
+    noise = (angle + slack) % _NOISE_GRID - slack
+    return noise if noise <= slack else 0
 
 
 def is_round(angle: float) -> bool:
@@ -52,6 +61,11 @@ class Angles:
         self._grid = math.ldexp(4096, math.frexp(self._slack)[1])
         self._offsets: dict[int, float] = {}
 
+    @property
+    def slack(self) -> int:
+        """The noise to expect in a sum of the angles read so far. Round ones have none."""
+        return _units(self._slack / 10) if self._offsets else 0
+
     def snap(self, angle: float) -> tuple[int, float]:
         """An angle in units, not reduced to one turn, and how far that is from it in radians.
 
@@ -71,7 +85,10 @@ class Angles:
         is_exact = digits < _ALL_DIGITS and chosen * math.pi == angle
         if is_exact and abs(angle) < 16 and not 0 < abs(angle) < _SMALLEST_EXACT:
             return units, 0.0
-        return units, abs(chosen - share + offset) * math.pi + abs(angle) * 2**-51 + 2**-500
+        numerator, denominator = angle.as_integer_ratio()
+        scale = denominator * HALF << _PI_BITS
+        gap = abs(numerator * (HALF << _PI_BITS) - units * _PI * denominator) / scale
+        return units, gap + math.ldexp(abs(angle), -_PI_BITS)
 
     def _shared(self, offset: float) -> float:
         key = round(abs(offset) / _SAME_OFFSET)

@@ -20,27 +20,25 @@ from nm_core.ir import (
 from nm_core.semantics.flatten import gates
 from nm_passes.logic import Assignment, OutOfSteps, Reasoner
 from nm_passes.verify.symbolic.action import Action, state_of
-from nm_passes.verify.symbolic.angles import is_round
 from nm_passes.verify.symbolic.forms import ONE, ZERO, Form, Forms
 from nm_passes.verify.symbolic.gate_rules import GateRules
 from nm_passes.verify.symbolic.gauge import Gauge
-from nm_passes.verify.symbolic.pathsum import PathSum
+from nm_passes.verify.symbolic.pathsum import Lengths, PathSum
 from nm_passes.verify.symbolic.phases import Phase
 
 _DIGIT_SHARE = 4
 _MOST_LEADS = 8
 
 
-def has_loose_angles(routine: Routine) -> bool:
-    """Whether a one-qubit gate has an angle that is no short binary fraction of pi."""
-    angles = {
-        angle
+def angles_in(routine: Routine) -> set[tuple[float, bool]]:
+    """Each distinct angle, with whether it is that of a plain one-qubit gate."""
+    return {
+        (angle, len(op.targets) == 1 and not op.controls)
         for callee in reachable([routine])
         for op in walk(callee.body)
-        if type(op) is Gate and op.targets and not op.controls
+        if type(op) is Gate
         for angle in op.angles
     }
-    return not all(map(is_round, angles))
 
 
 def _wires_touched(body: Body) -> list[int]:
@@ -56,14 +54,14 @@ def _wires_touched(body: Body) -> list[int]:
 
 
 class Attempt:
-    def __init__(self, oracle: Routine, contract: Contract, forms: Forms) -> None:
+    def __init__(self, oracle: Routine, contract: Contract, forms: Forms, lengths: Lengths) -> None:
         forms.effort.spend(oracle.width)
         clean = set(contract.clean)
         self._oracle = oracle
         self._forms = forms
         self._reasoner = Reasoner(forms.graph, forms.effort)
         self._start = [ZERO if wire in clean else forms.input(wire) for wire in range(oracle.width)]
-        self._state = PathSum(forms, self._start, self._settle)
+        self._state = PathSum(forms, self._start, self._settle, lengths)
         self._obstacles: deque[Assignment] = deque(maxlen=_MOST_LEADS)
         self.was_cut_short = False
 
@@ -81,7 +79,7 @@ class Attempt:
         state.finish()
         if not state.is_classical:
             return None
-        error = rules.error + gauge.error
+        error = rules.error + gauge.error + state.neglected
         return Action(self._forms, self._reasoner, self._start, state.wires, state.phase, error)
 
     def leads(self) -> list[int]:
@@ -113,10 +111,12 @@ class Attempt:
             return
         touched = _wires_touched(op.compute)
         self._forms.effort.spend(len(touched))
-        before, outer, error = [state.wires[wire] for wire in touched], state.phase, rules.error
+        before, outer = [state.wires[wire] for wire in touched], state.phase
+        error = rules.error + state.neglected
         state.phase = Phase()
         self._run(op.compute, rules)
-        computed, error = [state.wires[wire] for wire in touched], rules.error - error
+        computed = [state.wires[wire] for wire in touched]
+        error = rules.error + state.neglected - error
         aside, state.phase, was_classical = state.phase, outer, state.is_classical
         if was_classical:
             self._run(op.body, rules)

@@ -14,8 +14,8 @@ ZERO: Form = frozenset()
 ONE: Form = frozenset({0})
 
 _SHORT = 3
-_MOST_HELD = 20_000_000
-_OVERHEAD = 20
+_MOST_HELD = 8_000_000
+_ATOM_OVERHEAD = 12
 
 
 class Forms:
@@ -27,9 +27,11 @@ class Forms:
         """The path variables, and the atoms that are built from them."""
         self.hidden: set[int] = set()
         """The path variables that some product is built from."""
-        self.graph = Graph()
+        self.graph = Graph(effort)
         self._paths: dict[int, Form] = {}
         self._majorities: dict[frozenset[Form], Form] = {}
+        self._names: dict[Form, int] = {}
+        self._named: dict[int, Form] = {}
         self._inputs: dict[int, Form] = {}
         self._literals = {0: TRUE}
         self._held = 0
@@ -43,7 +45,7 @@ class Forms:
         return self._inputs[wire]
 
     def path_variable(self) -> int:
-        self.hold(0)
+        self.hold(2)
         atom = len(self.definitions)
         self.definitions.append(None)
         self.summed.add(atom)
@@ -53,14 +55,16 @@ class Forms:
         """The path variables that a form is built from."""
         found = form & self.summed
         if self._paths and not self._paths.keys().isdisjoint(found):
-            return ZERO.union(*[self._paths.get(atom) or (atom,) for atom in found])
+            inner = [self._paths.get(atom) or (atom,) for atom in found]
+            self.effort.spend(1 + sum(map(len, inner)) // 32)
+            return ZERO.union(*inner)
         return found
 
     def hidden_paths_in(self, form: Form) -> Form:
         """The path variables that are inside a form's products."""
-        if not self._paths or self._paths.keys().isdisjoint(form):
+        if not self._paths:
             return ZERO
-        return ZERO.union(*[self._paths.get(atom, ZERO) for atom in form & self.summed])
+        return self.paths_in(frozenset([atom for atom in form if atom in self._paths]))
 
     def product(self, u: Form, v: Form, onto: Form = ZERO) -> Form:
         """`onto` XOR (`u` AND `v`)."""
@@ -109,17 +113,20 @@ class Forms:
         literals, graph, effort = self._literals, self.graph, effort or self.effort
 
         def parity(atoms: Form) -> int:
+            # Variables enter the graph as they are first used, so growing XORs share their start.
             effort.spend(1 + len(atoms))
-            return graph.parity([literals[atom] for atom in sorted(atoms)])
+            for atom in sorted([atom for atom in atoms if atom not in literals]):
+                literals[atom] = graph.input()
+            return graph.parity(sorted([literals[atom] for atom in atoms]))
 
         for atom in self._cone(form, lambda atom: atom not in literals):
-            parts = self.definitions[atom]
-            literals[atom] = graph.majority(*map(parity, parts)) if parts else graph.input()
+            if parts := self.definitions[atom]:
+                literals[atom] = graph.majority(*map(parity, parts))
         return parity(form)
 
     def function(self, inputs: list[Form], outputs: list[Form], effort: Effort) -> Function:
         """Some forms in a graph of their own, with every variable but the inputs at 0."""
-        graph, roots = Graph(), [self.literal(form, effort) for form in outputs]
+        graph, roots = Graph(effort), [self.literal(form, effort) for form in outputs]
         values = dict.fromkeys(self.graph.support(roots), FALSE)
         arguments = tuple(graph.input() for _ in inputs)
         values.update(zip([self.literal(form, effort) for form in inputs], arguments, strict=True))
@@ -146,15 +153,33 @@ class Forms:
                 found.add(atom)
         return found
 
-    def hold(self, atoms: int) -> None:
-        """Counts memory that stays in use."""
-        self._held += atoms + _OVERHEAD
-        if self._held > _MOST_HELD:
+    def hold(self, atoms: int, passing: int = 0) -> None:
+        """Counts memory that stays in use, and checks that some more would fit beside it."""
+        self._held += atoms
+        if self._held + passing > _MOST_HELD:
             raise OutOfSteps
+
+    def shortened(self, form: Form, longest: float) -> Form:
+        """The same function in at most `longest` atoms, if need be as a new atom that names it.
+
+        Undoing the XORs that built a named form opens it again, so mirror images still cancel.
+        """
+        for atom in sorted([atom for atom in form if atom in self._named], reverse=True):
+            opened = form - {atom} ^ self._named[atom]
+            form = opened if atom in form and len(opened) < len(form) else form
+        if len(form) <= longest or not self.summed.isdisjoint(form):
+            return form
+        named = form - ONE
+        if named not in self._names:
+            self.hold(_ATOM_OVERHEAD + len(named))
+            self._names[named] = len(self.definitions)
+            self._named[len(self.definitions)] = named
+            self.definitions.append((named, ZERO, ONE))
+        return form & ONE | {self._names[named]}
 
     def new_majority(self, p: Form, q: Form, r: Form, beside: Form) -> Form:
         """The majority of three disjoint forms, which is about to be XORed with `beside`."""
-        self.hold(len(p) + len(q) + len(r))
+        self.hold(_ATOM_OVERHEAD + len(p) + len(q) + len(r))
         atom, linear = len(self.definitions), ZERO
         # Negating one operand adds the other two. The choice that leaves the shortest result
         # keeps a chain of ORs as short as a chain of ANDs.

@@ -92,19 +92,25 @@ class GateRules:
 
     def __init__(self, tolerance: float) -> None:
         self.error = 0.0
+        self._stock_due = 0
         self._angles = Angles(tolerance)
         self._known: dict[tuple[str, tuple[float, ...], bool], tuple[list[Step], float]] = {}
 
     def apply(self, state: PathSum, circuit: Iterable[Gate]) -> None:
-        wires, spend = state.wires, state.forms.effort.spend
+        wires, effort = state.wires, state.forms.effort
         for gate in circuit:
             controls, targets = gate.controls, gate.targets
-            spend(2 + len(wires[targets[0]]) // 8 if targets else 2)
+            effort.spend(2 + len(wires[targets[0]]) // 8 if targets else 2)
+            if effort.spent > self._stock_due:
+                self._stock_due = effort.spent + state.take_stock()
             if gate.name == "X" and len(controls) < 2:
                 state.flip(targets[0], wires[controls[0]] if controls else ONE)
                 continue
             key = gate.name, gate.angles, bool(controls)
-            steps, error = self._known.get(key) or self._learn(key)
+            if key not in self._known:
+                self._learn(key)
+                state.slack = self._angles.slack
+            steps, error = self._known[key]
             self.error += error
             for kind, index, angle in steps:
                 if controls and kind <= SWAP:
@@ -120,13 +126,12 @@ class GateRules:
                 else:
                     state.flip(targets[index], wires[targets[1 - index]])
 
-    def _learn(self, key: tuple[str, tuple[float, ...], bool]) -> tuple[list[Step], float]:
+    def _learn(self, key: tuple[str, tuple[float, ...], bool]) -> None:
         name, angles, controlled = key
         snapped = [self._angles.snap(angle) for angle in angles]
         steps = steps_of(name, [units for units, _ in snapped], controlled)
         kept = [step for step in steps if step[0] not in (PHASE, GLOBAL) or step[2] & MASK]
         self._known[key] = kept, sum(error for _, error in snapped)
-        return self._known[key]
 
 
 def _controlled(state: PathSum, kind: int, angle: int, controls: Wires, targets: Wires) -> None:

@@ -22,8 +22,9 @@ Square = tuple[complex, complex, complex, complex]
 _IDENTITY: Square = 1, 0, 0, 1
 _HADAMARD: Square = math.sqrt(0.5), math.sqrt(0.5), math.sqrt(0.5), -math.sqrt(0.5)
 _ABOUT_X = frozenset({"X", "Rx", "SX", "SXdg", "RXX"})
-_ROUNDING = 2**-52
-_MARGIN = 32
+_ROUNDING = 2**-51
+_LONGEST_RUN = 1000
+_MARGIN = 512
 _FIRST_ROTATIONS = tuple(
     (theta * math.pi / 8, 0.0, lam * math.pi / 8)
     for theta in (2, -2, 1, -1, 3, -3)
@@ -36,7 +37,7 @@ class Gauge:
 
     def __init__(self, tolerance: float, effort: Effort) -> None:
         self.error = 0.0
-        self._slack = min(tolerance / 1000, 1e-6)
+        self._slack = min(tolerance / 20, 1e-7)
         self._effort = effort
         self._runs: dict[int, list[Gate]] = defaultdict(list)
         self._pushed: dict[int, Square] = {}
@@ -48,7 +49,7 @@ class Gauge:
             if not gate.controls and len(gate.targets) == 1:
                 self._effort.spend(1)
                 self._runs[gate.targets[0]].append(gate)
-                if len(self._runs[gate.targets[0]]) > 1000:
+                if len(self._runs[gate.targets[0]]) > _LONGEST_RUN:
                     yield from self._flush(gate.targets[0], None)
                 continue
             for wire in gate.controls:
@@ -59,7 +60,7 @@ class Gauge:
             yield gate
         for wire in sorted({*self._runs, *self._pushed}):
             yield from self._flush(wire, None)
-        turns = math.fsum([phase / math.tau for phase in self._phases] if self._phases else ())
+        turns = math.fsum(phase / math.tau for phase in self._phases)
         self.error += len(self._phases) * _ROUNDING
         yield Gate("GPhase", (), (), (math.remainder(turns, 1) * math.tau,))
 
@@ -76,7 +77,7 @@ class Gauge:
         matrix = self._pushed.pop(wire, _IDENTITY)
         for gate in run:
             matrix = _times(_square(gate), matrix)
-        self.error += (len(run) + 2) * _ROUNDING
+        self.error += (len(run) + 3) * _ROUNDING
         natural, push = (was_on_x, bool(on_x)), on_x is not None
         for before, after in product((was_on_x, not was_on_x), (natural[1], not natural[1])):
             emitted = self._split(wire, matrix, before, after, push and after == on_x, strict=True)
@@ -129,7 +130,7 @@ class Gauge:
         """The roundest angle nearby. It looks further for one with less `weight`."""
         slack = min(self._slack / weight, 1e-3) / math.pi
         share = angle / math.pi
-        fine = math.ldexp(_MARGIN, math.frexp(slack)[1])
+        fine = min(math.ldexp(_MARGIN, math.frexp(slack)[1]), 0.25)
         for grid in 0.25, max(fine, 2**-10), max(fine, 2**-26):
             if abs(noise := math.remainder(share, grid)) <= slack:
                 return (share - noise) * math.pi, True

@@ -1,24 +1,46 @@
 """A circuit as a sum over paths, with each path variable summed out as soon as no wire holds it.
 
 The state is `2 ** (-halvings / 2)` times the sum, over the path variables, of `exp(i phase)` times
-the basis state `wires`. Every rewrite here is an exact identity. The method is that of Amy,
+the basis state `wires`. Every rule here is an exact identity. The method is that of Amy,
 "Towards large-scale functional verification of universal quantum circuits".
 """
 
+import math
 from collections.abc import Iterable
 
-from nm_passes.verify.symbolic.angles import EIGHTH, HALF, MASK, QUARTER
+from msgspec import Struct
+
+from nm_passes.verify.symbolic.angles import EIGHTH, HALF, MASK, QUARTER, noise_in, radians
 from nm_passes.verify.symbolic.forms import ONE, ZERO, Form, Forms
 from nm_passes.verify.symbolic.phases import Phase, Settle, as_sign
 
 
+class FormTooLong(Exception):
+    pass
+
+
+class Lengths(Struct, frozen=True):
+    """What to do about long forms, which cost quadratic time if they keep growing."""
+
+    refused: float = math.inf
+    named: float = math.inf
+    """Naming keeps them short, but can hide that two of them are alike."""
+
+
 class PathSum:
-    def __init__(self, forms: Forms, wires: Iterable[Form], settle: Settle) -> None:
+    def __init__(
+        self, forms: Forms, wires: Iterable[Form], settle: Settle, lengths: Lengths
+    ) -> None:
         self.forms = forms
         self.wires = list(wires)
         self.phase = Phase()
         self.halvings = 0
+        self.slack = 0
+        """Arbitrary angles that should cancel may miss by this much. `neglected` sums them."""
+        self.neglected = 0.0
         self._settle = settle
+        self._lengths = lengths
+        self._short = min(lengths.refused, lengths.named / 2)
         self._summed = forms.summed
         # By path variable, in no order. Both may list more than is still true.
         self._terms_with: dict[int, list[Form]] = {}
@@ -28,6 +50,12 @@ class PathSum:
     def is_classical(self) -> bool:
         """Whether each basis state goes to one basis state, with a phase."""
         return not self._terms_with and not self.halvings
+
+    def take_stock(self) -> int:
+        """Raises `OutOfSteps` if it has grown too large. Returns the steps until the next time."""
+        forms = [*self.wires, *self.phase.terms]
+        self.forms.hold(0, passing=4 * len(forms) + sum(map(len, forms)))
+        return 100_000 + len(forms)
 
     def turn(self, form: Form, angle: int) -> None:
         """Adds an angle to the phase wherever a form is 1."""
@@ -53,7 +81,12 @@ class PathSum:
         self.turn(a ^ b, -(angle >> 1))
 
     def flip(self, wire: int, condition: Form) -> None:
-        self.wires[wire] ^= condition
+        form = self.wires[wire] ^ condition
+        if len(form) > self._short:
+            if len(form) > self._lengths.refused:
+                raise FormTooLong
+            form = self.forms.shortened(form, self._lengths.named)
+        self.wires[wire] = form
         if not self._summed.isdisjoint(condition):
             for variable in self.forms.paths_in(condition):
                 self._wires_with[variable].add(wire)
@@ -108,9 +141,21 @@ class PathSum:
             if touched := self._sum_out(variable, offset):
                 pending += sorted(touched.difference(pending))
 
+    def _tidy(self, group: list[Form]) -> None:
+        """While no product holds a path variable, a term is a Z on some wires at some times.
+
+        So moving its angle moves the operator by no more than that.
+        """
+        for form in group:
+            if noise := noise_in(self.phase.terms.get(form, 0), self.slack):
+                self.neglected += radians(abs(noise))
+                self.turn(form, -noise)
+
     def _sum_out(self, variable: int, offset: Form) -> set[int]:
         """Applies a rule if one fits, and returns the variables whose terms have changed."""
         forms, terms = self.forms, self.phase.terms
+        if self.slack and not forms.hidden:
+            self._tidy(self._terms_with[variable])
         group = [form for form in dict.fromkeys(self._terms_with[variable]) if form in terms]
         self._terms_with[variable] = group
         forms.effort.spend(10 + 4 * len(group))

@@ -11,6 +11,7 @@ Settle = Callable[[Form], Form | None]
 """Gives `ZERO` or `ONE` for a form that is to be taken as that constant, else `None`."""
 
 _MOST_SUBSETS = 1 << 16
+_HELD_PER_PRODUCT = 8
 
 
 class Phase:
@@ -212,6 +213,7 @@ def multiplied_out(
     while firsts:
         batch = waiting.pop(heappop(firsts))
         forms.effort.spend(3 * len(batch))
+        forms.hold(0, passing=_HELD_PER_PRODUCT * (len(products) + 3 * len(batch)))
         for (monomial, parity), angle in batch.items():
             if angle & MASK:
                 put(monomial, parity[:1], angle)

@@ -14,8 +14,11 @@ from nm_passes.verify.symbolic.phases import Phase
 Monomial = frozenset[Form]
 Polynomial = list[tuple[Monomial, int]]
 
+_Rank = tuple[int, int, int, int, Form]
+
 _NOTHING: Monomial = frozenset()
 _HIGHEST_SIGN_DEGREE = 6
+_MOST_COMPARED = 16
 _MOST_MONOMIALS = 300_000
 
 
@@ -32,9 +35,10 @@ class Rewriting:
         self.neglected = 0
         self._forms = forms
         self._slack = slack
-        self._ranks: dict[Form, tuple[int, int, int, Form]] = {}
+        self._ranks: dict[Form, _Rank] = {}
         self._buckets: dict[Form, dict[Monomial, int]] = {}
-        self._queue: list[tuple[int, int, int, Form]] = []
+        self._queue: list[_Rank] = []
+        self._by_newest: dict[int, list[Form]] = {}
         self._held = 0
         for form, angle in phase.terms.items():
             self._add(frozenset((form,)), angle)
@@ -42,14 +46,15 @@ class Rewriting:
             self._open(heappop(self._queue)[-1])
         self.constant &= MASK
 
-    def _rank(self, form: Form) -> tuple[int, int, int, Form]:
+    def _rank(self, form: Form) -> _Rank:
         """The least is opened first. A variable cannot be opened, so it comes last."""
         rank = self._ranks.get(form)
         if rank is None:
             newest = max(form)
             is_variable = len(form) == 1 and self._forms.definitions[newest] is None
             self._forms.hold(len(form))
-            rank = self._ranks[form] = int(is_variable), -newest, -len(form), form
+            rank = self._ranks[form] = int(is_variable), -newest, -len(form), hash(form), form
+            self._by_newest.setdefault(newest, []).append(form)
         return rank
 
     def _add(self, monomial: Monomial, angle: int) -> None:
@@ -91,12 +96,23 @@ class Rewriting:
         self.neglected += abs(noise)
         return angle - noise & MASK
 
+    def _nearest(self, form: Form) -> Form:
+        """Its newest atom or, better, a waiting form with that atom which differs little from it.
+
+        Long forms that are alike then cancel whole, and not an atom at a time.
+        """
+        newest = max(form)
+        waiting = [
+            other for other in self._by_newest[newest][-_MOST_COMPARED:] if other in self._buckets
+        ]
+        self._forms.effort.spend(len(waiting) * (1 + len(form) // 8))
+        return min([frozenset((newest,)), *waiting], key=lambda other: len(other ^ form))
+
     def _expansion(self, form: Form) -> Polynomial:
-        newest = frozenset((max(form),))
         if len(form) > 1:
-            rest = form - newest
-            both = frozenset((newest, rest))
-            return [(frozenset((newest,)), 1), (frozenset((rest,)), 1), (both, -2)]
+            part = self._nearest(form)
+            rest = form ^ part
+            return [(frozenset((part,)), 1), (frozenset((rest,)), 1), (frozenset((part, rest)), -2)]
         parts = self._forms.definitions[max(form)]
         if parts is None:
             return []
