@@ -44,7 +44,7 @@ def call(frame: Frame, node: syntax.Call) -> Value:
         local = frame.names.get(callee.text)
         if type(local) is Oracle:
             return _call_oracle_parameter(frame, node, local)
-        if callee.text in SHAPES:
+        if callee.text in SHAPES and callee.text not in frame.namespace.hidden_gates:
             apply_gate(frame, node, callee.text)
             return Special.NOTHING
     target = find_callee(frame, callee)

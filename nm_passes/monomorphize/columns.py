@@ -45,9 +45,10 @@ class _Table:
     def gates(self, node: syntax.Statement) -> list[ir.Gate]:
         if not isinstance(node, syntax.Call) or not isinstance(node.callee, syntax.Name):
             raise _Irregular
-        if node.callee.text not in SHAPES or node.callee.text in self._frame.names:
+        name, frame = node.callee.text, self._frame
+        if name not in SHAPES or name in frame.names or name in frame.namespace.hidden_gates:
             raise _Irregular
-        base, controls, operands, _ = SHAPES[node.callee.text]
+        base, controls, operands, _ = SHAPES[name]
         wires = [self._wires(argument) for argument in node.arguments[:operands]]
         angles = [list(map(float, self._column(part, REAL))) for part in node.arguments[operands:]]
         if any(any(map(eq, a, b)) for a, b in combinations(wires, 2)):

@@ -33,6 +33,8 @@ def build_modified(frame: Frame, node: syntax.Modified) -> None:
         elif modifier.kind == "pow":
             body = (ir.Repeat(_power(frame, modifier.operands[0]), body, span, "pow"),)
             frame.check_size(ir.budget_of(body), node)
+        elif isinstance(modifier.operands[0], syntax.Constant):
+            raise frame.error("syntax.modifier", modifier)
         else:
             views = [(qubits(frame, operand), operand) for operand in modifier.operands]
             frame.spend(sum(view.size for view, _ in views), node)

@@ -57,6 +57,7 @@ class Namespace:
         self.tests: dict[str, Symbol] = {}
         self.values: dict[str, Value] = {}
         """Its constants and parameters, once evaluated."""
+        self.hidden_gates: set[str] = set()
         self._used: dict[Namespace, None] = {}
         for file in unit.files:
             for node in file.declarations:
@@ -76,7 +77,9 @@ class Namespace:
             twice = diagnostic("name.duplicate", symbol.span, name=symbol.name)
             report(twice.also(phrase("common.declared-here", name=symbol.name), first.span))
         elif symbol.name in SPELLINGS and symbol.kind not in ("const", "param", "test"):
-            report(diagnostic("name.gate", symbol.span, name=symbol.name))
+            self.hidden_gates.add(symbol.name)
+            if symbol.node.public:
+                report(diagnostic("name.gate", symbol.span, name=symbol.name))
 
     def export(self, name: str) -> Symbol | Facade | None:
         facades = self.unit.package.facades if self.unit.package else {}

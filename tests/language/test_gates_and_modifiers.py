@@ -169,3 +169,9 @@ def test_a_long_loop_equals_its_statements_written_out():
 )
 def test_a_fault_late_in_a_long_loop_is_reported_once(statement, code):
     assert codes(in_main(f"let q = qreg[20]; for i in 0..<20 {{ {statement} }}")) == [code]
+
+
+def test_a_private_routine_hides_the_gate_of_its_name():
+    own = "circuit T(t: QReg<1>) { X(t); }"
+    assert flat("let q = qreg[9]; for i in 0..<9 { T(q[i]); }", own) == [("X", i) for i in range(9)]
+    assert codes("pub " + own) == ["NM-NAME-002"]

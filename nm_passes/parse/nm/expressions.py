@@ -13,8 +13,8 @@ from nm_passes.parse.nm.syntax import Constant, Expression, Name
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _LEVELS = (("||",), ("&&",), COMPARISONS, ("|",), ("^",), ("&",), ("<<", ">>"), ("+", "-"))
 _PRECEDENCE = {op: level for level, ops in enumerate((*_LEVELS, ("*", "/", "%"))) for op in ops}
-_IN_ANGLES = {op: level for op, level in _PRECEDENCE.items() if op[0] not in "<>=!"}
-_CONST_ARGUMENT_MARKS = frozenset({*_IN_ANGLES, "**", ","}) - {"&&", "||"}
+_IN_ANGLES = {op: level for op, level in _PRECEDENCE.items() if op in tuple("|^&+-*/%")}
+_NOT_IN_ANGLES = frozenset({*_PRECEDENCE, ")", "]", ":"} - _IN_ANGLES.keys())
 
 TYPE_SIZES = {"QReg": 1, "CleanAncilla": 1, "MinusAncilla": 1, "BitVec": 1, "Rows": 1}
 TYPE_SIZES |= {"XorOracle": 2, "PhaseOracle": 1}
@@ -202,10 +202,9 @@ class ExpressionParser(Cursor):
         while (text := self.texts[at]) not in (";", "{", "}", ""):
             if text == ">" and not depth:
                 return self.texts[at + 1] in ("(", ")", ",", ";", "using")
-            is_word = text[0].isalnum() or text.isidentifier()
-            if not (depth or is_word or text == "(" or text in _CONST_ARGUMENT_MARKS):
+            if not depth and text in _NOT_IN_ANGLES:
                 break
-            depth += (text == "(") - (text == ")")
+            depth += (text in "([") - (text in ")]")
             at += 1
         return False
 

@@ -64,9 +64,7 @@ class StatementParser(ExpressionParser):
         match head:
             case syntax.Name(text="inv"):
                 return syntax.Modifier(head.start, head.end, "inv")
-            case syntax.Call(
-                callee=syntax.Name(text="ctrl"), arguments=(first, *_), labelled=()
-            ) if not isinstance(first, syntax.Constant):
+            case syntax.Call(callee=syntax.Name(text="ctrl"), arguments=(_, *_), labelled=()):
                 self.require(GENERIC_ORACLES, "`ctrl`", self.span(head))
                 return syntax.Modifier(head.start, head.end, "ctrl", head.arguments)
             case syntax.Call(callee=syntax.Name(text="pow"), arguments=(_,), labelled=()):
