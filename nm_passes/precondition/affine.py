@@ -8,8 +8,8 @@ from nm_core import CompileError, Context
 from nm_core.diagnostics import Phrase, phrase
 from nm_core.verdicts import CallSite
 from nm_passes.logic import FALSE, Assignment, Effort, Function, OutOfSteps, Reasoner, simulate
+from nm_passes.precondition.linear import ones_of
 from nm_passes.precondition.polynomials import Expansion
-from nm_passes.precondition.quadratic import ones_of
 from nm_passes.precondition.sites import at_call, proved
 
 Offender = tuple[int, Sequence[int]]

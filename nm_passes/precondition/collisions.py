@@ -5,8 +5,8 @@ does an AND of two things that agree. Each XOR of inputs reached in this way is 
 two inputs' difference. That settles every affine function, and nonlinear ones built in layers.
 """
 
-from nm_core.semantics.gf2 import RowSpace
 from nm_passes.logic import AND, XOR, Effort, Function
+from nm_passes.precondition.linear import MeteredSpace
 
 
 def possible_differences(function: Function, effort: Effort) -> list[int]:
@@ -21,7 +21,7 @@ def possible_differences(function: Function, effort: Effort) -> list[int]:
         kind, a, b = graph.nodes[node]
         if kind == XOR:
             vectors[node] = vectors[a >> 1] ^ vectors[b >> 1]
-    agreeing = _Agreeing(effort, len(atoms))
+    agreeing = MeteredSpace(effort, len(atoms))
     for output in function.outputs:
         agreeing.add(agreeing.remainder(vectors[output >> 1]))
     waiting, before = products, -1
@@ -36,23 +36,3 @@ def possible_differences(function: Function, effort: Effort) -> list[int]:
     linear, width = agreeing.above(len(products)), len(function.inputs)
     effort.spend((width - linear.rank) * (1 + linear.rank) * (1 + width // 4000))
     return linear.nullspace(width)
-
-
-class _Agreeing(RowSpace):
-    def __init__(self, effort: Effort, width: int) -> None:
-        super().__init__()
-        self._effort = effort
-        self._steps_per_row = 0.25 + width / 8000
-
-    def remainder(self, row: int) -> int:
-        """Zero if the row is in the span."""
-        used = 0
-        while row and (known := self._rows.get((row & -row).bit_length() - 1)):
-            row ^= known
-            used += 1
-        self._effort.spend(1 + int(used * self._steps_per_row))
-        return row
-
-    def above(self, skipped: int) -> RowSpace:
-        """The part of the span that is zero in its lowest bits, without those bits."""
-        return RowSpace(row >> skipped for pivot, row in self._rows.items() if pivot >= skipped)

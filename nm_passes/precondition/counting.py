@@ -7,7 +7,8 @@ from functools import partial
 
 from nm_passes.logic import AND, INPUT, TRUE, XOR, Effort, Function, Graph, OutOfSteps, Solver
 from nm_passes.logic.simulation import exhaustion_steps, truth_tables
-from nm_passes.precondition.diagrams import deepest_first, diagram_density, interleaved
+from nm_passes.precondition.diagrams import Diagram, deepest_first, interleaved
+from nm_passes.precondition.linear import in_own_basis
 from nm_passes.precondition.polynomials import Expansion, summands
 from nm_passes.precondition.quadratic import quadratic_bias
 
@@ -38,29 +39,51 @@ class Counting:
         size = len(self.graph.cone([literal]))
         self.effort.spend(2 * size)
         variables = self.graph.support([literal])
-        exhaustion = exhaustion_steps(size, min(len(variables), _MOST_EXHAUSTED))
+        # Half as much again allows for the table's being made in blocks.
+        exhaustion = exhaustion_steps(size, min(len(variables), _MOST_EXHAUSTED)) * 1.5
         if exhaustion <= min(_QUICK_STEPS, 20 * size):
             return self.by_table(literal, variables)
-        if splits and (found := self.by_parts(literal, splits - 1)) is not None:
+        if splits and (found := self._by_simplifying(literal, splits - 1)) is not None:
             return found
-        affordable = len(variables) < _MOST_EXHAUSTED and exhaustion <= self.effort.left
-        spare = min(exhaustion, self.effort.left - exhaustion) if affordable else self.effort.left
-        # A short try of every method first, so that one which cannot work delays none that can.
-        for share in 0.015, 0.185:
-            for method in self._methods(literal, variables):
-                with suppress(OutOfSteps), self.effort.at_most(spare * share):
-                    return method()
-        if not affordable:
-            raise OutOfSteps
+        if len(variables) >= _MOST_EXHAUSTED or exhaustion > self.effort.left:
+            return self._by_trying(literal, variables)
+        spare = min(exhaustion, (self.effort.left - exhaustion) / 2)
+        with suppress(OutOfSteps), self.effort.at_most(spare):
+            return self._by_trying(literal, variables)
         return self.by_table(literal, variables)
 
-    def _methods(self, literal: int, variables: list[int]) -> Iterator[Callable[[], Fraction]]:
-        by_diagram = partial(diagram_density, self.graph, literal, effort=self.effort)
-        yield partial(by_diagram, interleaved(self.graph, literal))
-        yield partial(self.by_polynomial, literal)
-        yield partial(by_diagram, deepest_first(self.graph, literal))
-        yield partial(by_diagram, variables)
-        yield partial(self.by_enumeration, literal, variables)
+    def _by_simplifying(self, literal: int, splits: int) -> Fraction | None:
+        if (found := self.by_parts(literal, splits)) is not None:
+            return found
+        rebased = None
+        with suppress(OutOfSteps), self.effort.at_most(self.effort.left / 8):
+            rebased = in_own_basis(self.graph, literal, self.effort)
+        return rebased and Counting(rebased[0], self.effort).density(rebased[1], splits)
+
+    def _by_trying(self, literal: int, variables: list[int]) -> Fraction:
+        steps = self.effort.left
+        for share, method in self._attempts(literal, variables):
+            with suppress(OutOfSteps), self.effort.at_most(steps * share):
+                return method()
+        raise OutOfSteps
+
+    def _attempts(
+        self, literal: int, variables: list[int]
+    ) -> Iterator[tuple[float, Callable[[], Fraction]]]:
+        """A short try of each method comes first, so that one which cannot work delays none."""
+        graph, diagrams = self.graph, []
+        by_polynomial = partial(self.by_polynomial, literal)
+        by_enumeration = partial(self.by_enumeration, literal, variables)
+        yield 0.002, by_polynomial
+        orders = interleaved(graph, literal), deepest_first(graph, literal), variables
+        for order in dict.fromkeys(map(tuple, orders)):
+            diagrams.append(Diagram(graph, literal, order, self.effort))
+            yield 0.015, diagrams[-1].density
+        yield 0.015, by_enumeration
+        yield 0.2, by_polynomial
+        furthest = max(diagrams, key=lambda diagram: diagram.progress)
+        yield 0.55, furthest.density
+        yield 0.18, by_enumeration
 
     def by_table(self, literal: int, variables: Sequence[int]) -> Fraction:
         blocks = truth_tables(self.graph, [literal], variables, self.effort)

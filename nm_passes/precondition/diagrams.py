@@ -8,16 +8,27 @@ from nm_passes.logic import AND, FALSE, INPUT, TRUE, Effort, Graph
 _STEPS_PER_VISIT = 3
 
 
-def diagram_density(graph: Graph, literal: int, order: Sequence[int], effort: Effort) -> Fraction:
-    """The share of inputs on which a literal is true. The last in `order` is tested first."""
-    diagrams = _Diagrams(effort)
-    edges = {v >> 1: diagrams.branch(level, FALSE, TRUE) for level, v in enumerate(order)}
-    edges[0] = FALSE
-    for node in graph.cone([literal]):
-        kind, a, b = graph.nodes[node]
-        if kind != INPUT:
-            edges[node] = diagrams.apply(kind, edges[a >> 1] ^ a & 1, edges[b >> 1] ^ b & 1)
-    return diagrams.density(edges[literal >> 1] ^ literal & 1)
+class Diagram:
+    """A literal's diagram, in which the last of `order` is tested first."""
+
+    def __init__(self, graph: Graph, literal: int, order: Sequence[int], effort: Effort) -> None:
+        self._graph, self._literal = graph, literal
+        self._store = _Store(effort)
+        self._edges = {0: FALSE}
+        for level, variable in enumerate(order):
+            self._edges[variable >> 1] = self._store.branch(level, FALSE, TRUE)
+
+    @property
+    def progress(self) -> int:
+        return len(self._edges)
+
+    def density(self) -> Fraction:
+        """The share of inputs on which it is true. After `OutOfSteps`, another call goes on."""
+        edges, literal = self._edges, self._literal
+        for node in self._graph.cone([literal], edges.__contains__):
+            kind, a, b = self._graph.nodes[node]
+            edges[node] = self._store.apply(kind, edges[a >> 1] ^ a & 1, edges[b >> 1] ^ b & 1)
+        return self._store.density(edges[literal >> 1] ^ literal & 1)
 
 
 def deepest_first(graph: Graph, literal: int) -> list[int]:
@@ -39,20 +50,18 @@ def deepest_first(graph: Graph, literal: int) -> list[int]:
 
 def interleaved(graph: Graph, literal: int) -> list[int]:
     """Each variable just after those that it is first combined with, which suits several words."""
-    group: dict[int, int] = {}
+    place: dict[int, int] = {}
+    last = 0
     for node in graph.cone([literal]):
         kind, a, b = graph.nodes[node]
         if kind != INPUT:
-            group[node] = max((group[n] for n in (a >> 1, b >> 1) if n in group), default=node)
-            group.setdefault(a >> 1, group[node])
-            group.setdefault(b >> 1, group[node])
-    variables = [node for node in group if graph.nodes[node][0] == INPUT]
-    return [2 * node for node in sorted(variables, key=group.__getitem__)] or graph.support(
-        [literal]
-    )
+            after = max((place[n] for n in (a >> 1, b >> 1) if n in place), default=last)
+            place[node] = max(place.setdefault(n, after + 1) for n in (a >> 1, b >> 1))
+            last = max(last, place[node])
+    return sorted(graph.support([literal]), key=lambda variable: place.get(variable >> 1, 0))
 
 
-class _Diagrams:
+class _Store:
     """Edges are numbered as literals are. The edge taken where a variable is 0 is never negated."""
 
     def __init__(self, effort: Effort) -> None:

@@ -13,7 +13,7 @@ from msgspec import Struct
 from nm_passes.logic import FALSE, Assignment, Effort, Function, OutOfSteps, Reasoner, values_at
 from nm_passes.logic.simulation import exhaustion_steps, truth_tables
 from nm_passes.precondition.collisions import possible_differences
-from nm_passes.precondition.quadratic import ones_of
+from nm_passes.precondition.linear import ones_of
 
 Method = Literal["table", "rank", "sat"]
 

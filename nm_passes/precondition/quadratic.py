@@ -1,9 +1,9 @@
 """Counts a polynomial of degree two, by splitting off one independent product at a time."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 
 from nm_passes.logic import Effort
+from nm_passes.precondition.linear import ones_of
 from nm_passes.precondition.polynomials import Polynomial
 
 
@@ -37,11 +37,3 @@ def quadratic_bias(polynomial: Polynomial, effort: Effort) -> Fraction:
         negative ^= bool(a_constant & b_constant)
         products += 1
     return Fraction(0 if linear else -1 if negative else 1, 1 << products)
-
-
-def ones_of(mask: int) -> Iterator[int]:
-    """The places of an integer's set bits, lowest first."""
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest

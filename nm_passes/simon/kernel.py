@@ -61,7 +61,7 @@ class Kernel:
             export=origin.name,
             size=self._plan.size,
             source_digest=package.integrity,
-            specialization_digest=self.oracle.digest,
+            specialization_digest=f"sha256:{self.oracle.digest}",
             tier=self.proof.tier,
             evidence_digest=self.proof.artifact_hash,
             method=records[0]["method"],

@@ -11,7 +11,8 @@ from nm_core.ir import Apply, Const
 from nm_core.ir.classical import unsigned
 from nm_passes.logic import Effort, Function, Graph, OutOfSteps, truth_of
 from nm_passes.precondition.counting import Counting, count_ones
-from nm_passes.precondition.diagrams import deepest_first, diagram_density, interleaved
+from nm_passes.precondition.diagrams import Diagram, deepest_first, interleaved
+from nm_passes.precondition.linear import in_own_basis
 from nm_passes.precondition.sites import PROMISE_STEPS
 from tests.support.functions import blank, random_function, table_of
 
@@ -37,7 +38,7 @@ def test_every_method_agrees_with_evaluation():
         counting, variables = Counting(graph, Effort()), graph.support([literal])
         assert counting.density(literal) == expected
         for order in variables, deepest_first(graph, literal), interleaved(graph, literal):
-            assert diagram_density(graph, literal, order, Effort()) == expected
+            assert Diagram(graph, literal, order, Effort()).density() == expected
         assert counting.by_enumeration(literal, variables) == expected
         if len(variables) > 1 and (by_parts := counting.by_parts(literal, 3)) is not None:
             split += 1
@@ -54,6 +55,36 @@ def test_polynomials_agree_with_evaluation():
         literal = graph.parity(map(graph.all, chosen))
         expected = share(Function(graph, inputs, (literal,)))
         assert Counting(graph, Effort()).by_polynomial(literal) == expected
+
+
+def test_a_change_of_basis_keeps_the_density():
+    random, changed = Random(11), 0
+    for _ in range(300):
+        inner = random_function(random, random.randint(1, 5), random.randint(1, 12))
+        graph, inputs = blank(6)
+        forms = [graph.parity(random.sample(inputs, random.randint(1, 5))) for _ in inner.inputs]
+        (literal,) = inner.on(graph, forms)
+        if rebased := in_own_basis(graph, literal, Effort()):
+            changed += 1
+            density = Counting(rebased[0], Effort()).density(rebased[1])
+            assert density == share(Function(graph, inputs, (literal,)))
+    assert changed > 100
+
+
+def test_a_function_of_a_few_wide_parities():
+    random, (graph, inputs) = Random(12), blank(100)
+    inner = random_function(random, 8, 200)
+    forms = [graph.parity([x, *random.sample(inputs[8:], 50)]) for x in inputs[:8]]
+    assert count(graph, inputs, *inner.on(graph, forms), steps=50_000) == share(inner) * 2**100
+
+
+def test_a_dense_quadratic_form():
+    """The sum of all products of two bits is bit 1 of the Hamming weight."""
+    graph, inputs = blank(60)
+    products = [graph.and_(a, b) for a, b in combinations(inputs, 2)]
+    Random(13).shuffle(products)
+    expected = sum(math.comb(60, weight) for weight in range(61) if weight & 2)
+    assert count(graph, inputs, graph.parity(products)) == expected
 
 
 def test_a_comparison_with_a_constant():

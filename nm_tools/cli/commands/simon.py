@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -6,6 +7,7 @@ import typer
 
 from nm_core.files import write_files
 from nm_core.options import Settings
+from nm_core.project import find_project
 from nm_tools.cli.output import check_outputs
 from nm_tools.cli.progress import ProgressLine
 from nm_tools.cli.report import Report
@@ -34,7 +36,8 @@ def simon(
     """
     from nm_passes.simon.experiment import diagnostics_of, run_simon
 
-    check_outputs([output, promise], filter(None, [plan, expect]))
+    if output or promise:
+        check_outputs([output, promise], filter(None, [plan, expect, *_project_files(plan)]))
     with ProgressLine() as monitor:
         run = run_simon(plan, expect=expect, monitor=monitor, **settings)
     artifacts = {output: run, promise: run.promise}
@@ -47,13 +50,18 @@ def simon(
     )
 
 
+def _project_files(plan: Path) -> list[Path]:
+    root = find_project(plan).root or plan.parent
+    packaged = (root.glob(f"packages/*/*/{name}") for name in ("*.nm", "package.*"))
+    return [root / "nm.toml", root / "nm.lock", *chain(*packaged)]
+
+
 def _show(run: "Run") -> None:
     size = run.plan.size
     if run.promise:
-        print(f"proved {run.plan.oracle}: two-to-one on {size} bits (by {run.promise.method})")
+        print(f"proved {run.plan.oracle}: two-to-one at N = {size} (by {run.promise.method})")
     if run.rows:
-        where = f"{run.provenance.backend}, seed {run.plan.seed}"
-        print(f"{len(run.rows):,} attempts on {where}\nattempt  rank  row")
+        print(f"on {run.provenance.backend}, seed {run.plan.seed}\nattempt  rank  row")
     for number, row in enumerate(run.rows[:_MOST_ROWS_SHOWN], 1):
         bits = row.bits[:_MOST_BITS_SHOWN] + "…" * (size > _MOST_BITS_SHOWN)
         print(f"{number:7}  {row.rank:4}  {bits}")
