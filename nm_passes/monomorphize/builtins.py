@@ -10,7 +10,7 @@ from nm_core.diagnostics import phrase
 from nm_core.features import ORACLE_ADAPTERS
 from nm_passes.monomorphize import classical
 from nm_passes.monomorphize.arithmetic import REAL_FUNCTIONS, real_function
-from nm_passes.monomorphize.evaluator import angle, evaluate, popcount
+from nm_passes.monomorphize.evaluator import angle, evaluate
 from nm_passes.monomorphize.frame import Frame
 from nm_passes.monomorphize.ownership import check_disjoint
 from nm_passes.monomorphize.types import as_kind, qubits
@@ -122,7 +122,9 @@ def _bits_to_int(frame: Frame, node: syntax.Call) -> Value:
 
 def _popcount(frame: Frame, node: syntax.Call) -> Value:
     value = _argument_of(frame, node, "BitVec", "Int", "Bit")
-    return popcount(frame, node, _as_integer(frame, node, value) if value.type.sizes else value)
+    return classical.popcount(
+        frame, node, _as_integer(frame, node, value) if value.type.sizes else value
+    )
 
 
 def _count(operator: str, types: tuple[str, ...], frame: Frame, node: syntax.Call) -> Value:

@@ -90,6 +90,15 @@ def unary(frame: Frame, node: syntax.Node, operator: str, value: Value) -> Class
     return value if operator == "+" else apply(frame, node, "neg", (value,), INT, value.bits)
 
 
+def popcount(frame: Frame, node: syntax.Node, value: Value) -> Value:
+    if isinstance(value, int):
+        return value.bit_count()
+    number = lift(frame, value, node)
+    if number.type not in NUMERIC:
+        raise frame.error("type.mismatch", node, wanted=INT, found=number.type)
+    return apply(frame, node, "popcount", (number,), INT, number.bits.bit_length())
+
+
 def negation(frame: Frame, node: syntax.Node, condition: Classical) -> Classical:
     return apply(frame, node, "!", (condition,), BOOL)
 

@@ -15,6 +15,7 @@ from nm_passes.monomorphize.arithmetic import (
     real_operation,
 )
 from nm_passes.monomorphize.frame import Abandoned, Frame
+from nm_passes.monomorphize.indexing import bit_vector, element, portion
 from nm_passes.monomorphize.positions import check_position
 from nm_passes.monomorphize.symbols import Symbol
 from nm_passes.monomorphize.values import (
@@ -26,7 +27,6 @@ from nm_passes.monomorphize.values import (
     Oracle,
     Qubits,
     Special,
-    Type,
     Value,
     type_of,
 )
@@ -232,60 +232,17 @@ def _index(frame: Frame, node: syntax.Index, mode: Mode) -> Value:
     index = integer(frame, node.index)
     if type(base) is Qubits and 0 <= index < base.size and base.kind != "MinusAncilla":
         return Qubits(base.start + index, 1, base.kind, base.serial)
-    element: Value
-    if isinstance(base, Classical) and base.type.name == "Rows" and index >= 0:
-        row = Type("BitVec", base.type.sizes)
-        element = classical.apply(
-            frame, node, "index", (base, classical.lift(frame, index, node)), row
-        )
-    else:
-        _check_bounds(frame, node, base, index)
-        element = base[index] if isinstance(base, tuple) else _bit(frame, node, base, index)
+    value = element(frame, node, base, index)
     if mode is EXACT:
-        raise not_constant(frame, node, element)
-    return element
-
-
-def _bit(frame: Frame, node: syntax.Node, base: Value, index: int) -> Classical:
-    bits = classical.lift(frame, base, node)
-    match bits.expr:
-        case ir.Apply("bits", operands) if isinstance(bit := operands[index], ir.Bit):
-            return Classical(BIT, bit)
-    return classical.apply(frame, node, "index", (bits, classical.lift(frame, index, node)), BIT)
-
-
-def _check_bounds(frame: Frame, node: syntax.Index | syntax.Slice, base: Value, index: int) -> None:
-    found = classical.lift(frame, base, node).type if isinstance(base, str) else type_of(base)
-    if found.name == "MinusAncilla":
-        raise frame.error("adapter.carrier-misused", node)
-    if len(found.sizes) != 1 or (found.name == "Rows" and isinstance(node, syntax.Slice)):
-        raise frame.error("type.not-indexable", node.base, found=found)
-    if not 0 <= index < found.sizes[0]:
-        key = "comptime.negative-index" if index < 0 else "type.out-of-range"
-        raise frame.error(key, node, index=index, found=found, last=found.sizes[0] - 1)
+        raise not_constant(frame, node, value)
+    return value
 
 
 def _slice(frame: Frame, node: syntax.Slice, mode: Mode) -> Value:
     base = evaluate(frame, node.base)
     low = structural(frame, node.range.low, "slice-start")
     stop = structural(frame, node.range.high, "slice-end") + node.range.inclusive
-    if stop <= low:
-        raise frame.error("comptime.empty-slice", node.range, low=low, last=stop - 1)
-    _check_bounds(frame, node, base, low)
-    _check_bounds(frame, node, base, stop - 1)
-    if isinstance(base, Qubits):
-        return base.part(low, stop - low)
-    frame.spend(stop - low, node)
-    if isinstance(base, tuple):
-        return base[low:stop]
-    return bit_vector(frame, node, [_bit(frame, node, base, i) for i in range(low, stop)])
-
-
-def bit_vector(frame: Frame, node: syntax.Node, bits: list[Classical]) -> Classical:
-    vector = Type("BitVec", (len(bits),))
-    if all(isinstance(bit.expr, ir.Bit) for bit in bits):
-        return Classical(vector, ir.Apply("bits", tuple(bit.expr for bit in bits)))
-    return classical.apply(frame, node, "bits", bits, vector)
+    return portion(frame, node, base, low, stop)
 
 
 def _array(frame: Frame, node: syntax.Array, mode: Mode) -> Value:
@@ -304,19 +261,10 @@ def _array(frame: Frame, node: syntax.Array, mode: Mode) -> Value:
 def _call(frame: Frame, node: syntax.Call, mode: Mode) -> Value:
     match node:
         case syntax.Call(callee=Name(text="popcount"), arguments=(only,)) if mode is SPECIFICATION:
-            return popcount(frame, node, unsigned(evaluate(frame, only, mode)))
+            return classical.popcount(frame, node, unsigned(evaluate(frame, only, mode)))
     if mode is EXACT or mode is SPECIFICATION:
         raise frame.error("comptime.grammar", node)
     return frame.build.call(frame, node)
-
-
-def popcount(frame: Frame, node: syntax.Node, value: Value) -> Value:
-    if isinstance(value, int):
-        return value.bit_count()
-    number = classical.lift(frame, value, node)
-    if number.type not in NUMERIC:
-        raise frame.error("type.mismatch", node, wanted=INT, found=number.type)
-    return classical.apply(frame, node, "popcount", (number,), INT, number.bits.bit_length())
 
 
 def _reference(frame: Frame, node: syntax.Reference, mode: Mode) -> Value:

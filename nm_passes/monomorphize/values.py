@@ -38,9 +38,6 @@ class Qubits(Struct, frozen=True, gc=False):
     serial: int = 0
     """Which making or release of a minus carrier gave this view, if one did."""
 
-    def part(self, offset: int, size: int) -> "Qubits":
-        return Qubits(self.start + offset, size, self.kind, self.serial)
-
     @property
     def wires(self) -> range:
         return range(self.start, self.start + self.size)
