@@ -1,0 +1,193 @@
+"""Puts marks in columns, and folds the columns into strips. Widths are in characters."""
+
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Literal
+
+from msgspec import Struct
+
+from nm_core.diagnostics.render import printable
+from nm_core.ir import Routine
+from nm_passes.drawing.marks import Closing, Item, Mark, Opening, Shape, items
+from nm_passes.drawing.rows import Registers, Row, rows_of
+from nm_passes.stack import deep_stack
+
+_EDGE = 2
+_NARROWEST_STRIP = 20
+
+
+class Figure(Struct, frozen=True):
+    """A mark on its rows."""
+
+    shape: Shape
+    label: str
+    targets: dict[int, str]
+    """Each row, with the callee's name for it or the bit that it is measured into."""
+    controls: frozenset[int]
+    subject: Literal["gate", "routine", "oracle"]
+
+    @property
+    def rows(self) -> range:
+        return range(min(self.controls | {*self.targets}), max(self.controls | {*self.targets}) + 1)
+
+    @property
+    def is_joined(self) -> bool:
+        return bool(self.controls) or self.shape in ("box", "swap")
+
+    @property
+    def ports(self) -> int:
+        """The room that a box leaves on its left for the names of its rows."""
+        longest = max(map(text_width, self.targets.values()))
+        return longest + 1 if longest else 0
+
+    @property
+    def width(self) -> int:
+        """Without the wire that shows on either side."""
+        if self.shape == "box":
+            return self.ports + text_width(self.label) + 4
+        if self.shape == "measure":
+            return 3 + self.ports
+        return text_width(self.label) + 2 if self.label else 1
+
+
+class Column(Struct):
+    figures: list[Figure] = []
+    width: int = 0
+    """With the wire that shows on either side."""
+
+
+class Frame(Struct):
+    """Around the columns from `first` to `last`, which are its edges."""
+
+    opening: Opening
+    level: int
+    first: int
+    last: int = 0
+
+
+class Strip(Struct, frozen=True):
+    """The columns that fit one width of the page, by number, and the frames that they are in."""
+
+    numbers: range
+    frames: list[Frame]
+
+
+class Diagram(Struct, frozen=True):
+    title: str
+    rows: list[Row]
+    columns: list[Column]
+    strips: list[Strip]
+    omission: str
+    """What to say of the end of the circuit, if it is left out."""
+
+    @property
+    def margin(self) -> int:
+        return max((text_width(row.label) for row in self.rows), default=0)
+
+
+def text_width(text: str) -> int:
+    return len(cells(text))
+
+
+def cells(text: str) -> list[str]:
+    """What each cell of a terminal holds. A wide character leaves the next one empty."""
+    found: list[str] = []
+    for character in printable(text):
+        if found and unicodedata.category(character) in ("Mn", "Me"):
+            found[-1] += character
+        else:
+            found += [character, ""][: 1 + (unicodedata.east_asian_width(character) in "WF")]
+    return found
+
+
+def lay_out(routine: Routine, depth: int, columns: int, limit: int) -> Diagram:
+    with deep_stack():
+        drawn = list(islice(items(routine, depth), limit + 1))
+    omission = ""
+    if len(drawn) > limit:
+        drawn.pop()
+        omission = f"… the rest is left out: {routine.budget.gates:,} gates in all"
+    rows = rows_of(routine, [item for item in drawn if isinstance(item, Mark)])
+    room = max(
+        columns - max((text_width(row.label) for row in rows), default=0) - 4, _NARROWEST_STRIP
+    )
+    placed, frames = _place(drawn, rows)
+    return Diagram(routine.name, rows, placed, list(_fold(placed, frames, room)), omission)
+
+
+def _place(drawn: list[Item], rows: list[Row]) -> tuple[list[Column], list[Frame]]:
+    """Each figure goes in the first column that its rows are free in."""
+    names_bits = any(isinstance(item, Opening) and item.kind == "if" for item in drawn)
+    firsts = [row.first for row in rows]
+    columns: list[Column] = []
+    frames: list[Frame] = []
+    opened: list[Frame] = []
+    free = [0] * len(rows)
+    for item in drawn:
+        if isinstance(item, Mark):
+            figure = _figure(item, rows, firsts, names_bits)
+            taken: Iterable[int] = figure.rows if figure.is_joined else figure.targets
+            number = max(free[row] for row in taken)
+            if number == len(columns):
+                columns.append(Column())
+            columns[number].figures.append(figure)
+            columns[number].width = max(columns[number].width, figure.width + 2)
+            for row in taken:
+                free[row] = number + 1
+            continue
+        if isinstance(item, Closing):
+            _close(opened.pop(), columns)
+        else:
+            opened.append(Frame(item, len(opened), len(columns)))
+            frames.append(opened[-1])
+            columns.append(Column(width=_EDGE))
+        free = [len(columns)] * len(rows)
+    for frame in opened:
+        frame.last = len(columns)
+    return columns, frames
+
+
+def _close(frame: Frame, columns: list[Column]) -> None:
+    inside = sum(column.width for column in columns[frame.first :])
+    lacking = max(text_width(frame.opening.label) + 4 - inside, 0)
+    columns[frame.first].width += lacking // 2
+    frame.last = len(columns)
+    columns.append(Column(width=_EDGE + lacking - lacking // 2))
+
+
+def _figure(mark: Mark, rows: list[Row], firsts: list[int], names_bits: bool) -> Figure:
+    ports = Registers(mark.callee) if mark.callee and mark.callee.registers else None
+    targets: dict[int, str] = {}
+    for place, wire in enumerate(mark.targets):
+        if (row := bisect_right(firsts, wire) - 1) not in targets:
+            size, targets[row] = rows[row].size, ""
+            if ports and len(mark.targets) > 1:
+                targets[row] = ports.label(place, size)
+            elif mark.bits and names_bits:
+                bit = mark.bits[place]
+                targets[row] = f"m{bit}" + f"..{bit + size - 1}" * (size > 1)
+    controls = frozenset(bisect_right(firsts, wire) - 1 for wire in mark.controls)
+    if mark.callee is None:
+        return Figure(mark.shape, mark.label, targets, controls, "gate")
+    return Figure(
+        "box", mark.label, targets, controls, "oracle" if mark.callee.contract else "routine"
+    )
+
+
+def _fold(columns: list[Column], frames: list[Frame], room: int) -> Iterator[Strip]:
+    """Breaks before a frame rather than inside it, where it fits a strip of its own."""
+    whole = {f.first: sum(c.width for c in columns[f.first : f.last + 1]) for f in frames}
+    first = used = 0
+
+    def strip(stop: int) -> Strip:
+        return Strip(range(first, stop), [f for f in frames if f.first < stop and f.last >= first])
+
+    for number, column in enumerate(columns):
+        needed = whole[number] if whole.get(number, room + 1) <= room else column.width
+        if used and used + needed > room:
+            yield strip(number)
+            first, used = number, 0
+        used += column.width
+    yield strip(len(columns))

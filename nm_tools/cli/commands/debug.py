@@ -1,0 +1,109 @@
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import nm_core as nm
+from nm_core.options import Settings
+from nm_tools.cli.report import Report
+
+if TYPE_CHECKING:
+    from nm_passes.debugging import Session, Snapshot
+
+_MOST_STOPS = 200
+
+
+def debug(
+    settings: Settings,
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="An N/M or OpenQASM file.")],
+    routine: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A routine or a test. The default is main.")
+    ] = None,
+    breaks: Annotated[
+        list[str] | None,
+        typer.Option("--break", "-b", metavar="PLACE", help="A LINE, FILE:LINE or routine."),
+    ] = None,
+    start: Annotated[
+        str | None,
+        typer.Option(
+            "--input",
+            metavar="BITS",
+            help="Trace an oracle on these bits, on `x=5,out=1`, or on its counterexample: `auto`.",
+        ),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same shot.")] = None,
+) -> Report:
+    """Step through one shot by source statement, or trace an input to the line that breaks.
+
+    Commands come from standard input: `help` lists them. Once it ends, and with --json, the
+    debugger shows each breakpoint, or each statement if there is none, and then the end.
+
+    Example: nm debug main.nm --input auto
+    """
+    from nm_passes import debugging
+    from nm_passes.inspection import built_module, find_routine
+    from nm_tools.cli.debugging import converse, print_snapshot, print_trace
+
+    program = nm.Compiler().attempt(file, **settings)
+    fields, basis_state = program.to_json(), 0
+    if start is None:
+        subject = find_routine(built_module(program), routine)
+    else:
+        subject = debugging.oracle_to_trace(program, routine)
+        if start == "auto":
+            basis_state = debugging.counterexample_of(program, subject)
+        else:
+            basis_state = debugging.read_input(start, subject)
+    if start is not None and subject.contract and not breaks:
+        trace = debugging.trace_input(subject, basis_state)
+        return Report(
+            ok=program.ok and not trace.fault,
+            diagnostics=(*program.diagnostics, *filter(None, [trace.fault])),
+            fields={**fields, **trace.to_json()} if context.params["as_json"] else {},
+            show=lambda: print_trace(trace),
+        )
+
+    seed = int.from_bytes(os.urandom(4)) if seed is None else seed
+    session = debugging.Session(program, subject, basis_state, seed)
+    for place in breaks or ():
+        session.break_at(place)
+    diagnostics = program.diagnostics
+    stops: list[dict[str, object] | None] = []
+    try:
+        if breaks and not session.at_breakpoint:
+            session.resume()
+        if context.params["as_json"]:
+            stops.append(session.snapshot().to_json())
+            stops.extend(stop.to_json() if stop else None for stop in _remaining_stops(session))
+        else:
+            print(f"seed {seed}; `help` lists the commands\n")
+            if not converse(session):
+                for stop in _remaining_stops(session):
+                    print_snapshot(stop) if stop else print("… further stops are left out\n")
+    except nm.CompileError as failure:
+        diagnostics += failure.diagnostics
+    fields |= {"routine": subject.name, "seed": seed, "result": session.result}
+    fields |= {"stops": list(filter(None, stops)), "truncated": None in stops}
+    return Report(
+        ok=not any(found.severity == "error" for found in diagnostics),
+        diagnostics=diagnostics,
+        fields=fields,
+        show=lambda: session.result is not None and print(f"returns {session.result}"),
+    )
+
+
+def _remaining_stops(session: "Session") -> Iterator["Snapshot | None"]:
+    """The stops after the present one, and the end. `None` stands for those past a limit."""
+    for _ in range(_MOST_STOPS - 1):
+        if session.next is None:
+            return
+        session.resume() if session.has_breakpoints else session.step()
+        yield session.snapshot()
+    if session.next:
+        yield None
+        session.clear_breakpoints()
+        session.resume()
+        yield session.snapshot()

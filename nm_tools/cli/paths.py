@@ -1,0 +1,28 @@
+"""The N/M files that some arguments name."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from nm_core.diagnostics import error
+
+
+def source_files(paths: Iterable[Path]) -> list[Path]:
+    """Each file once. A folder stands for its `.nm` files, less hidden ones and packages."""
+    found: dict[str, Path] = {}
+    for path in paths:
+        if path.suffix.lower().startswith(".qasm"):
+            raise error("tool.not-nm", path=path)
+        files = sorted(_below(path)) if os.path.isdir(path) else [path]
+        if not files:
+            raise error("tool.no-sources", path=path)
+        for file in files:
+            found.setdefault(os.path.realpath(file), file)
+    return list(found.values())
+
+
+def _below(top: Path) -> Iterator[Path]:
+    for folder, folders, names in os.walk(top):
+        # A lockfile pins the bytes of `packages`, and `site-packages` holds our own library.
+        folders[:] = [f for f in folders if f[0] != "." and f not in ("packages", "site-packages")]
+        yield from (Path(folder, name) for name in names if name.endswith(".nm") and name[0] != ".")

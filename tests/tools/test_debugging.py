@@ -1,0 +1,181 @@
+import io
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nm_core as nm
+from nm_core.semantics.dense import basis_state, evolve
+from nm_core.semantics.gf2 import to_int
+from nm_passes.debugging import Session, read_input, trace_input
+from tests.support.cli import nm_cli
+from tests.support.nested import WIDTH, nested_program
+from tests.support.programs import in_main
+
+PROGRAM = """const K: Int = 2;
+circuit turn<const N: Int>(a: QReg<N>) {
+  for i in 0..<N {
+    Rz(a[i], PI / (i + 1));
+  }
+}
+fn main() -> Int {
+  let q = qreg[2];
+  let r = qreg[1];
+  H(q);
+  CNOT(q[0], r);
+  turn<2>(q);
+  let b = measure_all(q);
+  let n = bits_to_int(b) + K;
+  if b[0] == 1 { X(r); }
+  return n;
+}
+"""
+CHAIN = """
+circuit chain<const N: Int>(x: QReg<N>, w: QReg<N - 1>) {
+  CCNOT(x[0], x[1], w[0]);
+  for i in 2..<N { CCNOT(x[i], w[i - 2], w[i - 1]); }
+}
+xor_oracle all_ones(x: QReg<200>, out: QReg<1>, w: CleanAncilla<199>) implements x == 2 ** 200 - 1 {
+  chain<200>(x, w);
+  CNOT(w[198], out[0]);
+  inv @ chain<200>(x, w);
+  FAULT
+}
+"""
+
+
+@pytest.fixture
+def debug(tmp_path, monkeypatch):
+    def run(source, *flags, typed=""):
+        (tmp_path / "a.nm").write_text(source)
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        return nm_cli("debug", tmp_path / "a.nm", "--experimental", *flags)
+
+    return run
+
+
+def session_of(source, seed=0):
+    program = nm.compile(source, experimental=True)
+    return Session(program, program.main.routine, seed=seed)
+
+
+@given(st.randoms(use_true_random=True))
+def test_the_amplitudes_are_those_of_the_dense_evaluator(random):
+    source = nested_program(random, most_repeats=2).replace("qreg[6];", "qreg[6]; H(q[0..2]);")
+    session = session_of(source)
+    session.resume()
+    dense = evolve(basis_state(WIDTH), nm.compile(source, experimental=True).main.routine.body)
+    (factor,) = session.snapshot().state
+    listed = [term.amplitude for term in factor.terms]
+    assert np.allclose(listed, [dense[to_int(term.values[0])] for term in factor.terms])
+    assert np.allclose(np.abs(listed), sorted(np.abs(dense), reverse=True)[: len(listed)])
+
+
+def test_each_statement_is_a_stop_with_its_values_and_entangled_registers_go_together(debug):
+    report = debug(PROGRAM, "--json", "--seed", 1).json
+    stops = report["stops"]
+    assert [stop["line"] for stop in stops][:7] == [10, 11, 12, 4, 4, 13, 15]
+    assert [factor["registers"] for factor in stops[1]["state"]] == [["q"], ["r"]]
+    assert [factor["registers"] for factor in stops[2]["state"]] == [["q", "r"]]
+    inner = stops[4]
+    assert (inner["values"], inner["arguments"]) == ({"N": 2, "i": 1}, {"a": "q"})
+    assert (inner["stack"], inner["action"]) == (["turn<2>", "main"], "Rz(q[1], π/2)")
+    values = stops[6]["values"]
+    assert values["n"] == to_int(values["b"]) + 2 == int(report["result"])
+    assert stops[-1]["state"][1]["amplitudes"][0]["bits"] == {"r": "0"}
+
+
+def test_measurements_follow_the_born_rule():
+    source = "fn main() -> Bit { let q = qreg[1]; Ry(q, 2 * PI / 3); return measure(q[0]); }"
+    program, ones = nm.compile(source), 0
+    for seed in range(400):
+        session = Session(program, program.main.routine, seed=seed)
+        session.resume()
+        ones += int(session.result)
+    assert ones / 400 == pytest.approx(0.75, abs=0.07)
+
+
+@pytest.mark.parametrize(("place", "lines"), [("3", [4, 4]), ("turn", [4]), ("a.nm:14", [15])])
+def test_breakpoints(debug, place, lines):
+    stops = debug(PROGRAM, "--json", "--seed", 2, "--break", place).json["stops"]
+    assert [stop["line"] for stop in stops][: len(lines)] == lines
+    assert stops[-1]["line"] is None
+
+
+def test_the_prompt_steps_over_into_and_out(debug):
+    def lines(typed):
+        shown = debug(PROGRAM, "--seed", 1, typed=typed).stdout.splitlines()
+        return [int(line.split(":")[1]) for line in shown if "a.nm:" in line and " in " in line]
+
+    assert lines("next\n\nn\nquit\n") == [10, 11, 12, 13]
+    assert lines("b 12\nb 99\nc\ns\nwhere\nhelp\nfinish\nq\n") == [10, 12, 4, 13]
+
+
+def test_a_long_run_lists_its_first_stops_and_its_end(debug):
+    report = debug(in_main("let q = qreg[1]; repeat 1001 { X(q); }"), "--json").json
+    assert (report["truncated"], len(report["stops"])) == (True, 201)
+    assert report["stops"][-1]["state"][0]["amplitudes"][0]["bits"] == {"q": "1"}
+
+
+def test_a_failed_assertion_and_too_much_entanglement_stop_the_shot(debug):
+    failing = 'test "t" { let q = qreg[1]; assert measure(q[0]) == 1; }'
+    assert debug(failing, "--json", "--routine", "t").codes == ["NM-EXEC-002"]
+    chain = "let q = qreg[18]; H(q); for i in 0..<17 { CZ(q[i], q[i + 1]); } X(q);"
+    assert debug(in_main(chain).replace("X(q)", "\nX(q)"), "--json", "-b", 4).codes == [
+        "NM-DEBUG-004"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("CCNOT(x[3], x[150], w[7]);", "`w[7]` becomes 1"),
+        ("CNOT(x[199], x[0]);", "`x[0]` becomes"),
+        ("CP(x[5], x[6], PI / 2);", "the phase becomes +i"),
+        ("ctrl(x[0..198]) @ X(out[0]);", "`out[0]` becomes"),
+        ("CH(x[9], w[0]);", "`w[0]` becomes a superposition"),
+    ],
+)
+def test_the_compilers_counterexample_is_traced_to_the_faulty_line(debug, fault, words):
+    report = debug(CHAIN.replace("FAULT", fault), "--input", "auto", "--json").json
+    assert (report["ok"], report["wrongAt"]["line"]) == (False, 10)
+    assert words in report["diagnostics"][-1]["message"]
+
+
+def test_a_right_oracle_is_right_on_its_input(debug):
+    source = CHAIN.replace("FAULT", "")
+    report = debug(source, "--input", f"x={2**200 - 1}, out=1", "--json").json
+    assert (report["ok"], report["output"]["out"], len(report["trace"])) == (True, "0", 399)
+    assert debug(source, "--input", "auto", "--json").codes == ["NM-DEBUG-002"]
+
+
+def oracle_of(body, clause=""):
+    source = f"xor_oracle f(x: QReg<3>, y: QReg<1>, w: CleanAncilla<1>) {clause} {{\n{body}\n}}"
+    return nm.check(source, experimental=True).facts["module"].oracles[0]
+
+
+def test_an_output_that_is_never_flipped_names_the_control_at_fault():
+    oracle = oracle_of("within { X(x[0]); } apply {\nCNOT(x[0], y); }", "implements x[0]")
+    fault = trace_input(oracle, 1).fault
+    assert (fault.span.line, fault.related[0].message) == (3, "`x[0]` became 0 here")
+
+
+def test_an_output_that_depends_on_its_own_value_is_found_without_a_clause():
+    oracle = oracle_of("SWAP(y, w);")
+    assert trace_input(oracle, 0).fault is None
+    assert trace_input(oracle, 0b1000).fault.span.line == 2
+
+
+@pytest.mark.parametrize(
+    "text", ["11010", "x=3,y=1", 'x = "110" (3), y = 1, w = 0', "y=1 x=110", "x=0x3, y=1"]
+)
+def test_an_input_may_be_written_as_a_diagnostic_prints_it(text):
+    assert read_input(text, oracle_of("")) == 0b1011
+
+
+@pytest.mark.parametrize("text", ["", "11", "x=8", "x=01", "z=1", "x=1,x=2", "x=-1", "w=1"])
+def test_a_bad_input_is_refused(text):
+    oracle = oracle_of("")
+    with pytest.raises(nm.CompileError, match="NM-DEBUG-002"):
+        trace_input(oracle, read_input(text, oracle))
