@@ -250,11 +250,11 @@ def _array(frame: Frame, node: syntax.Array, mode: Mode) -> Value:
     if not node.elements:
         raise frame.error("comptime.not-positive", node, value=0)
     if mode is REAL:
-        return tuple([angle(frame, element) for element in node.elements])
-    bits = [classical.lift(frame, evaluate(frame, element), element) for element in node.elements]
-    for element, bit in zip(node.elements, bits, strict=True):
+        return tuple([angle(frame, part) for part in node.elements])
+    bits = [classical.lift(frame, evaluate(frame, part), part) for part in node.elements]
+    for part, bit in zip(node.elements, bits, strict=True):
         if not classical.is_bit(bit):
-            raise frame.error("type.mismatch", element, wanted=BIT, found=bit.type)
+            raise frame.error("type.mismatch", part, wanted=BIT, found=bit.type)
     return bit_vector(frame, node, bits)
 
 

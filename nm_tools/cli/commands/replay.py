@@ -5,8 +5,7 @@ import typer
 
 from nm_core.options import Settings
 from nm_passes import records
-from nm_tools.cli.commands.run import _option_value
-from nm_tools.cli.flags import assignments
+from nm_tools.cli.flags import assignments, option_value
 from nm_tools.cli.progress import ProgressLine
 from nm_tools.cli.report import Report, program_report
 
@@ -29,7 +28,7 @@ def replay(
     Example: nm replay run.json main.snapshot.json
     """
     given = assignments(backend_option or [], "--backend-option")
-    options = {name: _option_value(text) for name, text in given.items()}
+    options = {name: option_value(text) for name, text in given.items()}
     with ProgressLine() as monitor:
         done = records.replay(record, origin, backend_options=options, monitor=monitor, **settings)
     result = done.result

@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,8 +7,9 @@ import nm_core as nm
 from nm_core.options import Settings
 from nm_core.profiles import MOST_SHOTS
 from nm_tools.cli.commands.check import print_proofs
-from nm_tools.cli.flags import assignments
+from nm_tools.cli.flags import assignments, option_value
 from nm_tools.cli.histogram import print_result
+from nm_tools.cli.output import check_outputs
 from nm_tools.cli.progress import ProgressLine
 from nm_tools.cli.report import Report, program_report
 
@@ -31,20 +31,29 @@ def run(
     backend_option: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="A setting for the backend.")
     ] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Write a record for `nm replay`.")
+    ] = None,
 ) -> Report:
     """Compile a program, prove its oracles and simulate it.
 
     Example: nm run main.nm --shots 4096 --seed 7
     """
     given = assignments(backend_option or [], "--backend-option")
-    options = {name: _option_value(text) for name, text in given.items()}
+    options = {name: option_value(text) for name, text in given.items()}
     program = nm.Compiler().attempt(file, **settings)
 
     def simulate() -> Report:
+        if record:
+            from nm_passes import records
+
+            check_outputs([record], records.input_paths(program))
         with ProgressLine() as monitor:
             result = nm.run(
                 program, shots, seed, backend, precision, backend_options=options, monitor=monitor
             )
+        if record:
+            records.write_record(record, program, result, options)
 
         def show() -> None:
             print_proofs(program)
@@ -53,11 +62,3 @@ def run(
         return Report(fields=result.to_json(), show=show)
 
     return program_report(program, simulate)
-
-
-def _option_value(text: str) -> object:
-    """A number, a truth value or a list if the text is JSON for one, and otherwise the text."""
-    try:
-        return json.loads(text)
-    except ValueError:
-        return text
