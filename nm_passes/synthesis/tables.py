@@ -1,0 +1,165 @@
+"""Reads a truth table: the values of a function, or rows of input and output bits."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from nm_core import Source, Span
+from nm_core.diagnostics import error
+
+MOST_INPUTS = 12
+_COMMENT = re.compile(r"#|//")
+_CELL = re.compile(r"""[^\s,;|:"'\[\]]+""")
+_BAR = re.compile(r"->|=>|→|[|:]")
+_RULE = re.compile(r"[-=+]+")
+_NUMBER = re.compile(r"[0-9]+")
+_INDEXED = re.compile(r"([^\W\d]+)\[?([0-9]{1,4})\]?")
+
+
+class Table(NamedTuple):
+    values: Sequence[int]
+    """Entry x is f(x)."""
+    outputs: int
+
+    @property
+    def inputs(self) -> int:
+        return len(self.values).bit_length() - 1
+
+    def columns(self) -> list[int]:
+        """By output: the integer whose bit x is that output's value at x."""
+        return [
+            sum((value >> place & 1) << x for x, value in enumerate(self.values))
+            for place in range(self.outputs)
+        ]
+
+    def expression(self) -> str:
+        """The rows, listed by value."""
+        rows = defaultdict(list)
+        for x, value in enumerate(self.values):
+            rows[value].append(x)
+        if rows.keys() == {0, 1} and len(rows[0]) < len(rows[1]):
+            return " && ".join(f"x != {x}" for x in rows[0])
+        if len(rows) == 1:
+            return str(self.values[0])
+        tests = {v: " || ".join(f"x == {x}" for x in rows[v]) for v in sorted(rows) if v}
+        if tests.keys() == {1}:
+            return tests[1]
+        return " | ".join(f"{value} * ({test})" for value, test in tests.items())
+
+
+def table_of(
+    values: Sequence[int], inputs: int | None, outputs: int | None, span: Span | None = None
+) -> Table:
+    count = len(values)
+    if count > 1 << MOST_INPUTS:
+        raise error("synth.table-too-large", span, limit=MOST_INPUTS)
+    if count < 2 or count & (count - 1):
+        raise error("synth.table-length", span, count=count)
+    table = Table(
+        [int(value) for value in values], outputs or max(int(max(values)), 1).bit_length()
+    )
+    if inputs not in (None, table.inputs):
+        raise error("synth.inputs-differ", span, given=inputs, found=table.inputs)
+    for value in table.values:
+        if value < 0 or value >> table.outputs:
+            raise error("synth.value-too-wide", span, value=value, outputs=table.outputs)
+    return table
+
+
+class _Row(NamedTuple):
+    sides: list[list[str]]
+    """The cells, in groups between bars or arrows."""
+    span: Span
+
+    @property
+    def cells(self) -> list[str]:
+        return [cell for side in self.sides for cell in side]
+
+    @property
+    def is_data(self) -> bool:
+        return all(map(_NUMBER.fullmatch, self.cells))
+
+
+def read_table(source: Source, inputs: int | None, outputs: int | None) -> Table:
+    rows = _rows(source)
+    # A title or heading starts with a word. Anything else must be data.
+    start = next((i for i, row in enumerate(rows) if row.cells[0][0].isdigit()), len(rows))
+    heading, rows = rows[start - 1] if start else None, rows[start:]
+    if not rows:
+        raise error("synth.table-length", Span(source, 0, 0), count=0)
+    for row in rows:
+        if not row.is_data:
+            raise error("synth.not-a-row", row.span)
+    if len(rows) == 1 or all(len(row.cells) == 1 for row in rows):
+        return table_of(_values(rows), inputs, outputs, rows[0].span)
+    return _from_rows(rows, heading, inputs, outputs)
+
+
+def _rows(source: Source) -> list[_Row]:
+    rows = []
+    for line in re.finditer(r".+", source.text):
+        sides = [_CELL.findall(side) for side in _BAR.split(_COMMENT.split(line[0])[0])]
+        row = _Row([side for side in sides if side], Span(source, *line.span()))
+        if not all(map(_RULE.fullmatch, row.cells)):
+            rows.append(row)
+        if len(rows) > 2 << MOST_INPUTS:
+            raise error("synth.table-too-large", row.span, limit=MOST_INPUTS)
+    return rows
+
+
+def _values(rows: list[_Row]) -> list[int]:
+    cells = [cell for row in rows for cell in row.cells]
+    is_binary = not "".join(cells).strip("01")
+    if is_binary and len(cells) == 1:
+        return list(map(int, cells[0]))
+    longest = max(cells, key=len)
+    if (is_binary and longest[1:]) or longest[300:]:
+        raise error("synth.bits-or-decimal", rows[0].span, text=longest)
+    return list(map(int, cells))
+
+
+def _from_rows(
+    rows: list[_Row], heading: _Row | None, inputs: int | None, outputs: int | None
+) -> Table:
+    first = rows[0]
+    width = len("".join(first.cells))
+    split = inputs or _input_count(first, width, outputs)
+    if split > MOST_INPUTS:
+        raise error("synth.table-too-large", first.span, limit=MOST_INPUTS)
+    if not 0 < split < width or outputs not in (None, width - split):
+        raise error("synth.row-width", first.span, found=width, wanted=split + (outputs or 1))
+    order = _order(heading, split, width)
+    values: dict[int, int] = {}
+    for row in rows:
+        bits = "".join(row.cells)
+        if bits.strip("01"):
+            raise error("synth.not-a-row", row.span)
+        if len(bits) != width:
+            raise error("synth.row-width", row.span, found=len(bits), wanted=width)
+        value, x = divmod(sum(int(bits[i]) << order[i] for i in range(width)), 1 << split)
+        if values.setdefault(x, value) != value:
+            raise error("synth.rows-conflict", row.span, bits=bits[:split])
+    for x in range(1 << split):
+        if x not in values:
+            bits = "".join(str(x >> order[i] & 1) for i in range(split))
+            raise error("synth.row-missing", rows[-1].span, bits=bits)
+    return Table([values[x] for x in range(1 << split)], width - split)
+
+
+def _input_count(row: _Row, width: int, outputs: int | None) -> int:
+    groups = row.cells if len(row.sides) == 1 else list(map("".join, row.sides))
+    return len(groups[0]) if len(groups) == 2 else width - (outputs or 1)
+
+
+def _order(heading: _Row | None, split: int, width: int) -> list[int]:
+    """Each column's place among the inputs and then the outputs. `x2 x1 x0` reverses them."""
+    order = list(range(width))
+    text = heading.span.source.text[heading.span.start : heading.span.end] if heading else ""
+    names = [_INDEXED.fullmatch(name) for name in re.findall(r"\w+(?:\[[0-9]+\])?", text)]
+    for start, stop in ((0, split), (split, width)) if len(names) == width else ():
+        found = [name for name in names[start:stop] if name]
+        indices = [int(name[2]) for name in found]
+        if len({name[1] for name in found}) == 1 and len(set(indices)) == stop - start:
+            order[start:stop] = [start + sorted(indices).index(index) for index in indices]
+    return order
