@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import groupby
 from random import Random
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,8 +12,11 @@ from msgspec.structs import replace
 from nm_core import Span, ir
 from nm_core.diagnostics import error, phrase
 from nm_core.semantics.operators import evaluate
-from nm_passes.debugging.state import State
+from nm_passes.debugging.sparse import SparseState
 from nm_passes.logic import OutOfSteps
+
+if TYPE_CHECKING:
+    from nm_passes.debugging.dense import DenseState
 
 
 class Frame(Struct, frozen=True):
@@ -56,7 +60,7 @@ class Statement(Struct, frozen=True):
 
 class Machine:
     def __init__(self, routine: ir.Routine, basis_state: int = 0, seed: int = 0) -> None:
-        self.state = State(routine, basis_state)
+        self.state: SparseState | DenseState = SparseState(routine, basis_state)
         self.bits = bytearray(routine.bit_count)
         self.outcomes: list[int] = []
         self.top = Frame(routine, tuple(range(routine.width)), tuple(range(routine.bit_count)))
@@ -118,6 +122,10 @@ class Machine:
     def _apply(self, gates: tuple[ir.Gate, ...]) -> None:
         try:
             for gate in gates:
+                if type(self.state) is SparseState and self.state.outgrows(gate):
+                    from nm_passes.debugging.dense import DenseState
+
+                    self.state = DenseState(self.state)
                 self.state.apply(gate)
         except OutOfSteps:
             raise error("debug.too-entangled", gates[0].span) from None

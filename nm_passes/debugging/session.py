@@ -9,8 +9,8 @@ from msgspec import Struct
 from nm_core import Program, Source, Span, ir
 from nm_core.diagnostics import error
 from nm_core.semantics.operators import count_key, evaluate
+from nm_passes.debugging.factors import Factor
 from nm_passes.debugging.machine import Context, Frame, Machine, Statement
-from nm_passes.debugging.state import Factor
 from nm_passes.debugging.variables import Shown, Variables
 from nm_passes.inspection import built_module
 from nm_passes.inspection.notation import gate_text, wires_label

@@ -88,7 +88,7 @@ def trace_input(oracle: ir.Routine, basis_state: int) -> Trace:
     culprit, fault = min(faults, key=lambda f: f[0].number if f[0] else count, default=(None, None))
     events = {event.number: event for event in (*run.events, *filter(None, [culprit]))}
     output = "".join("?" if bit is None else str(bit) for bit in run.values)
-    phase, start = run.state.phase(), to_bits(basis_state, oracle.width)
+    phase, start = run.phase, to_bits(basis_state, oracle.width)
     return Trace(oracle, start, output, phase, [events[n] for n in sorted(events)], culprit, fault)
 
 
@@ -113,9 +113,8 @@ def _expected(
 
 class _Run:
     def __init__(self, oracle: ir.Routine, basis_state: int) -> None:
-        machine = Machine(oracle, basis_state)
-        self.state = machine.state
-        self.values: list[int | None] = list(self.state.bits)
+        self._machine = machine = Machine(oracle, basis_state)
+        self.values: list[int | None] = [int(bit) for bit in to_bits(basis_state, oracle.width)]
         self.phase: complex | None = 1
         self.events: list[Event] = []
         self._oracle = oracle
@@ -136,9 +135,10 @@ class _Run:
             self._record(number + 1, running)
 
     def _record(self, number: int, statement: Statement) -> None:
-        now = {wire: self.state.value(wire) for gate in statement.gates for wire in gate.targets}
+        state = self._machine.state
+        now = {wire: state.value(wire) for gate in statement.gates for wire in gate.targets}
         changes = {wire: bit for wire, bit in now.items() if bit != self.values[wire]}
-        was_basis, self.phase = self.phase is not None, self.state.phase()
+        was_basis, self.phase = self.phase is not None, state.phase()
         moved = self.phase is not None and abs(self.phase - self._last_phase) > _TOLERANCE
         event = Event(number, statement, changes, self.phase if moved else None)
         if was_basis:

@@ -86,6 +86,32 @@ def test_each_statement_is_a_stop_with_its_values_and_entangled_registers_go_tog
     assert stops[-1]["state"][1]["amplitudes"][0]["bits"] == {"r": "0"}
 
 
+def test_a_heavily_entangled_state_is_still_shown_by_register():
+    body = "let a = qreg[1]; let q = qreg[17]; let b = qreg[2]; H(q); H(b[0]); X(a); "
+    session = session_of(in_main(body + "for i in 0..<16 { CZ(q[i], q[i + 1]); } CNOT(q[3], a);"))
+    session.resume()
+    joined, apart = session.snapshot().state
+    assert (joined.registers, joined.count) == (("a", "q"), 2**17)
+    assert all(term.values[0] != term.values[1][3] for term in joined.terms)
+    assert [term.values for term in apart.terms] == [("00",), ("10",)]
+    for term in joined.terms:
+        bits = term.values[1]
+        sign = (-1) ** sum(bits[i : i + 2] == "11" for i in range(16))
+        assert term.amplitude * apart.terms[0].amplitude == pytest.approx(sign / 2**9)
+
+
+def test_measuring_a_heavily_entangled_state_keeps_its_correlations():
+    body = """let q = qreg[8]; let p = qreg[1]; H(q);
+    for i in 0..<8 { CNOT(q[i], p); } assert popcount(measure_all(q)) % 2 == measure(p[0]);"""
+    outcomes = set()
+    for seed in range(20):
+        session = session_of(in_main(body), seed)
+        session.resume()
+        outcomes.add(session.snapshot().measured)
+        assert [factor.count for factor in session.snapshot().state] == [1, 1]
+    assert len(outcomes) > 10
+
+
 def test_measurements_follow_the_born_rule():
     source = "fn main() -> Bit { let q = qreg[1]; Ry(q, 2 * PI / 3); return measure(q[0]); }"
     program, ones = nm.compile(source), 0
@@ -121,7 +147,7 @@ def test_a_long_run_lists_its_first_stops_and_its_end(debug):
 def test_a_failed_assertion_and_too_much_entanglement_stop_the_shot(debug):
     failing = 'test "t" { let q = qreg[1]; assert measure(q[0]) == 1; }'
     assert debug(failing, "--json", "--routine", "t").codes == ["NM-EXEC-002"]
-    chain = "let q = qreg[18]; H(q); for i in 0..<17 { CZ(q[i], q[i + 1]); } X(q);"
+    chain = "let q = qreg[30]; H(q); for i in 0..<29 { CZ(q[i], q[i + 1]); } X(q);"
     assert debug(in_main(chain).replace("X(q)", "\nX(q)"), "--json", "-b", 4).codes == [
         "NM-DEBUG-004"
     ]

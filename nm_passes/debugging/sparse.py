@@ -4,66 +4,43 @@ import heapq
 import math
 from random import Random
 
-from msgspec import Struct
-
 from nm_core.ir import Gate, Register, Routine
+from nm_passes.debugging.factors import CERTAIN, MOST_TERMS, Factor, Term, size_of
 from nm_passes.logic import Effort
 from nm_passes.verify.replay import Replay
 
-MOST_TERMS = 16
 _NOISE = 1e-13
-_CERTAIN = 1e-10
+_MOST_DENSE_QUBITS = 22
 
 
-class Term(Struct, frozen=True):
-    values: tuple[str, ...]
-    """The bits of each register."""
-    amplitude: complex
-
-
-class Factor(Struct, frozen=True):
-    """The state of some registers that no other is entangled with."""
-
-    registers: tuple[str, ...]
-    terms: list[Term]
-    """The largest first."""
-    count: int
-    """How many terms there are, listed or not."""
-
-    def to_json(self) -> dict[str, object]:
-        amplitudes = [
-            {
-                "bits": dict(zip(self.registers, term.values, strict=True)),
-                "real": term.amplitude.real,
-                "imaginary": term.amplitude.imag,
-            }
-            for term in self.terms
-        ]
-        complete = self.count == len(self.terms)
-        return {"registers": self.registers, "amplitudes": amplitudes, "complete": complete}
-
-
-class State(Replay):
+class SparseState(Replay):
     def __init__(self, routine: Routine, basis_state: int) -> None:
         super().__init__(routine.width, basis_state, _NOISE, Effort())
-        self._registers = routine.registers or (Register("q", 0, routine.width),)
+        self.registers = routine.registers or (Register("q", 0, routine.width),)
 
     def apply(self, gate: Gate) -> None:
         """Raises `OutOfSteps` where too much would be entangled."""
         self._apply(gate)
 
+    def outgrows(self, gate: Gate) -> bool:
+        """Whether a gate would cost more here than on one dense array, and that would fit."""
+        if (width := len(self.bits)) > _MOST_DENSE_QUBITS:
+            return False
+        groups = {self.groups[w] for w in gate.targets + gate.controls if w in self.groups}
+        return math.prod(len(group.amplitudes) for group in groups) > 32 + (1 << width >> 8)
+
     def value(self, wire: int) -> int | None:
         """`None` for a wire in superposition."""
         if wire not in self.groups:
             return self.bits[wire]
-        return next((bit for bit in (0, 1) if self._norm_where(wire, bit ^ 1) < _CERTAIN), None)
+        return next((bit for bit in (0, 1) if self._norm_where(wire, bit ^ 1) < CERTAIN), None)
 
     def phase(self) -> complex | None:
         """The one amplitude of a basis state, and otherwise `None`."""
         phase = self.factor
         for group in dict.fromkeys(self.groups.values()):
             large = [
-                amplitude for amplitude in group.amplitudes.values() if abs(amplitude) > _CERTAIN
+                amplitude for amplitude in group.amplitudes.values() if abs(amplitude) > CERTAIN
             ]
             if len(large) > 1:
                 return None
@@ -91,7 +68,7 @@ class State(Replay):
     def _clusters(self) -> list[list[Register]]:
         by_group: dict[object, list[Register]] = {}
         home: dict[Register, list[Register]] = {}
-        for register in self._registers:
+        for register in self.registers:
             home[register] = [register]
             for group in {self.groups[wire] for wire in register.indices if wire in self.groups}:
                 other = home[by_group.setdefault(group, [register])[0]]
@@ -122,15 +99,9 @@ class State(Replay):
             Term(tuple("".join(bit(w, keys) for w in r.indices) for r in registers), complex(a))
             for a, keys in terms
         ]
-        listed.sort(key=lambda term: (-_size(term.amplitude), term.values))
         count = math.prod(len(group.amplitudes) for group in groups)
-        return Factor(tuple(register.name for register in registers), listed, count)
-
-
-def _size(amplitude: complex) -> float:
-    """Rounded, so that noise does not order equal amplitudes."""
-    return float(f"{abs(amplitude):.9g}")
+        return Factor.of(registers, listed, count)
 
 
 def _largest(terms: list[tuple[complex, tuple[int, ...]]]) -> list[tuple[complex, tuple[int, ...]]]:
-    return heapq.nlargest(MOST_TERMS, terms, key=lambda term: _size(term[0]))
+    return heapq.nlargest(MOST_TERMS, terms, key=lambda term: size_of(term[0]))
