@@ -1,36 +1,71 @@
-"""What the manual shows is true."""
+"""What the manual shows is true.
+
+A fenced block is tested by what follows its backticks: `nm` is compiled, `python` is run, and in a
+`console` block each `nm` command must print what is shown. A second word is a file to save it as.
+"""
 
 import re
+import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 import nm_core as nm
+from tests.support.cli import nm_cli
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
-def snippets(page, language):
-    text = page.read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
+def pages(*left_out):
+    chosen = [page for page in PAGES if page.name not in left_out]
+    return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pages()
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)[^)]*\)", page.read_text(encoding="utf-8"))
+    text = FENCE.sub("", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)[^)]*\)", re.sub("`.*?`", "", text))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        text
-        for name in ("language", "adapters")
-        for text in snippets(ROOT / f"docs/{name}.md", "nm")
-    ],
-    ids=lambda text: text[:30],
-)
-def test_programs_run(text):
-    result = nm.run(nm.compile(text, experimental=True), seed=1)
-    assert result.probabilities or not any(key.startswith("err:") for key in result.counts)
+def transcript(shown):
+    """A console block, with what its commands print now."""
+    parts = []
+    for command in re.findall(r"^\$ (nm .*)$", shown, re.MULTILINE):
+        outcome = nm_cli(*shlex.split(command)[1:])
+        parts.append(f"$ {command}\n{outcome.stderr}{outcome.stdout}".rstrip() + "\n")
+    return "".join(parts)
+
+
+# The plugin tutorial installs what it writes, and has a test of its own.
+@pages("plugin-tutorial.md")
+def test_snippets(page, tmp_path, monkeypatch, request):
+    shutil.copytree(
+        ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("plugins")
+    )
+    monkeypatch.chdir(tmp_path)
+    scope = {"__name__": "snippet"}
+
+    def follow(block):
+        language, name, text = block.groups()
+        if name:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(text, encoding="utf-8")
+        elif language == "nm":
+            program = nm.compile(text, experimental=True)
+            if program.module.main:
+                nm.run(program, seed=1)
+        elif language == "python":
+            exec(compile(text, page.name, "exec"), scope)
+        elif language == "console":
+            return f"```console\n{transcript(text)}```"
+        return block[0]
+
+    written = page.read_text(encoding="utf-8")
+    followed = FENCE.sub(follow, written)
+    if request.config.getoption("--update-snapshots"):
+        page.write_text(written := followed, encoding="utf-8")
+    assert followed == written

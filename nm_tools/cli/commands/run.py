@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 import typer
 
 import nm_core as nm
+from nm_core.files import write_files
 from nm_core.options import Settings
 from nm_core.profiles import MOST_SHOTS
 from nm_tools.cli.commands.check import print_proofs
@@ -34,6 +35,9 @@ def run(
     record: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Write a record for `nm replay`.")
     ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="OUT.svg", help="Also draw the counts.")
+    ] = None,
 ) -> Report:
     """Compile a program, prove its oracles and simulate it.
 
@@ -44,16 +48,20 @@ def run(
     program = nm.Compiler().attempt(file, **settings)
 
     def simulate() -> Report:
-        if record:
+        if record or plot:
             from nm_passes import records
 
-            check_outputs([record], records.input_paths(program))
+            check_outputs([record, plot], records.input_paths(program))
         with ProgressLine() as monitor:
             result = nm.run(
                 program, shots, seed, backend, precision, backend_options=options, monitor=monitor
             )
         if record:
             records.write_record(record, program, result, options)
+        if plot:
+            from nm_passes.drawing import histogram_svg
+
+            write_files({plot: histogram_svg(result)})
 
         def show() -> None:
             print_proofs(program)
