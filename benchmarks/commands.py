@@ -43,6 +43,10 @@ fn prepare() -> BitVec<8> {
 fn main() -> BitVec<8> { return prepare(); }
 test "it runs" { assert popcount(prepare()) <= 8; }
 """
+_HUGE = """\
+circuit ladder(q: QReg<101>) { for i in 0..<100 { CNOT(q[i], q[i + 1]); T(q[i]); } }
+fn main() { let q = qreg[101]; repeat 250000 { ladder(q); inverse ladder(q); } }
+"""
 
 
 def nm_source(lines: int) -> str:
@@ -79,8 +83,8 @@ def qasm_source(lines: int) -> str:
     return "\n".join([*head, *gates, "cx q[0], q[7];", *reversed(gates), ""])
 
 
-def seconds(command: str, lines: int, repeats: int) -> float:
-    source = nm_source(lines)
+def seconds(command: str, lines: int, repeats: int, source: str = "") -> float:
+    source = source or nm_source(lines)
     with TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "main.nm").write_text(source)
@@ -104,3 +108,5 @@ def row(name: str) -> tuple[str, str, str]:
 if __name__ == "__main__":
     print_machine()
     print_table(("command", "10 lines", f"{LINES:,} lines"), map(row, sys.argv[1:] or COMMANDS))
+    if "estimate" in (sys.argv[1:] or COMMANDS):
+        print(f"`nm estimate` of 10^8 gates: {seconds(COMMANDS['estimate'], 10, 3, _HUGE):.2f} s")

@@ -29,35 +29,35 @@ def circuit_svg(diagram: Diagram, theme: Theme) -> str:
 
 class _Painter:
     def __init__(self, canvas: Canvas, diagram: Diagram, strip: Strip, top: float) -> None:
-        self._canvas, self._diagram, self._strip, self._top = canvas, diagram, strip, top
+        self._canvas, self._strip, self._top = canvas, strip, top
         self._lanes = max((frame.level + 1 for frame in strip.frames), default=0)
         self._left = _PADDING + (diagram.margin + 2) * CHARACTER
-        widths = [diagram.columns[number].width * CHARACTER for number in strip.numbers]
+        widths = [column.width * CHARACTER for column in strip.columns]
         self._edges = list(accumulate(widths, initial=self._left + CHARACTER))
         self.right = self._edges[-1] + CHARACTER
-        self.bottom = self._y(len(diagram.rows)) - _ROW / 2 + self._lanes * _FOOT
+        self.bottom = self._y(len(strip.rows)) - _ROW / 2 + self._lanes * _FOOT
 
     def paint(self) -> None:
-        canvas, diagram, numbers = self._canvas, self._diagram, self._strip.numbers
+        canvas, strip = self._canvas, self._strip
         for frame in self._strip.frames:
             self._frame(frame)
-        for number, row in enumerate(diagram.rows):
+        for number, row in enumerate(strip.rows):
             y = self._y(number)
             canvas.text(self._left - 1.6 * CHARACTER, y, row.label, anchor="end")
             self._wire(number, self._left, self.right)
-            if numbers.start:
+            if strip.numbers.start:
                 canvas.text(self._left - 6, y - 1, "«", "quiet")
-            if numbers.stop < len(diagram.columns) or diagram.omission:
+            if strip.goes_on:
                 canvas.text(self.right + 7, y - 1, "»", "quiet")
-        for left, right, number in zip(self._edges, self._edges[1:], numbers, strict=False):
-            for figure in diagram.columns[number].figures:
+        for left, right, column in zip(self._edges, self._edges[1:], strip.columns, strict=False):
+            for figure in column.figures:
                 self._figure(figure, (left + right) / 2)
 
     def _y(self, row: float) -> float:
         return self._top + self._lanes * _LANE + (row + 0.5) * _ROW
 
     def _wire(self, row: int, left: float, right: float, **style: float | str) -> None:
-        thickness = 4 if self._diagram.rows[row].size > 1 else 1.4
+        thickness = 4 if self._strip.rows[row].size > 1 else 1.4
         y = self._y(row)
         self._canvas.line("wire", (left, y), (right, y), stroke_width=thickness, **style)
 

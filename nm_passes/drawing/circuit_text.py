@@ -20,26 +20,26 @@ class _Sheet:
     def __init__(self, diagram: Diagram, strip: Strip) -> None:
         self._diagram, self._strip = diagram, strip
         self._lanes = max((frame.level + 1 for frame in strip.frames), default=0)
-        widths = [diagram.columns[number].width for number in strip.numbers]
+        widths = [column.width for column in strip.columns]
         self._left = diagram.margin + 2
         self._edges = list(accumulate(widths, initial=self._left))
         self._right = self._edges[-1] + 1
-        height = 2 * (len(diagram.rows) + self._lanes) + 1
+        height = 2 * (len(strip.rows) + self._lanes) + 1
         self._grid = [[" "] * (self._right + 1) for _ in range(height)]
 
     def text(self) -> str:
         diagram, strip = self._diagram, self._strip
         before = "«" if strip.numbers.start else ""
-        after = "»" if strip.numbers.stop < len(diagram.columns) or diagram.omission else ""
-        for number, row in enumerate(diagram.rows):
+        after = "»" if strip.goes_on else ""
+        for number, row in enumerate(strip.rows):
             wire = ("═" if row.size > 1 else "─") * (self._right - self._left + 1 - len(before))
             label = " " * (diagram.margin - text_width(row.label)) + row.label
             self._put(0, self._line(number), f"{label} {before}{wire}{after}")
         for frame in strip.frames:
             self._frame(frame)
-        for left, number in zip(self._edges, strip.numbers, strict=False):
-            for figure in diagram.columns[number].figures:
-                self._figure(figure, left + 1, diagram.columns[number].width - 2)
+        for left, column in zip(self._edges, strip.columns, strict=False):
+            for figure in column.figures:
+                self._figure(figure, left + 1, column.width - 2)
         return "\n".join("".join(line).rstrip() for line in self._grid).strip("\n")
 
     def _line(self, row: int) -> int:
@@ -92,7 +92,7 @@ class _Sheet:
             self._put(left, y, "│" + " " * inside + "│")
         for row in range(first, last + 1):
             if row in figure.targets or row in figure.controls:
-                sides = "╡╞" if self._diagram.rows[row].size > 1 else "┤├"
+                sides = "╡╞" if self._strip.rows[row].size > 1 else "┤├"
                 self._put(left, self._line(row), sides[0] + figure.targets.get(row, "●"))
                 self._put(left + width - 1, self._line(row), sides[1])
         spare = inside - figure.ports - text_width(figure.label)

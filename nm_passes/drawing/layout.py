@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nm_core.diagnostics.render import printable
 from nm_core.ir import Routine
@@ -16,6 +17,7 @@ from nm_passes.stack import deep_stack
 
 _EDGE = 2
 _NARROWEST_STRIP = 20
+_MOST_WITH_IDLE_ROWS = 24
 
 
 class Figure(Struct, frozen=True):
@@ -68,23 +70,22 @@ class Frame(Struct):
 
 
 class Strip(Struct, frozen=True):
-    """The columns that fit one width of the page, by number, and the frames that they are in."""
+    """The columns that fit one width of the page, with their numbers and the frames around them."""
 
+    rows: list[Row]
+    columns: list[Column]
     numbers: range
     frames: list[Frame]
+    goes_on: bool
 
 
 class Diagram(Struct, frozen=True):
     title: str
-    rows: list[Row]
-    columns: list[Column]
+    margin: int
+    """The width of the rows' labels."""
     strips: list[Strip]
     omission: str
     """What to say of the end of the circuit, if it is left out."""
-
-    @property
-    def margin(self) -> int:
-        return max((text_width(row.label) for row in self.rows), default=0)
 
 
 def text_width(text: str) -> int:
@@ -110,11 +111,16 @@ def lay_out(routine: Routine, depth: int, columns: int, limit: int) -> Diagram:
         drawn.pop()
         omission = f"… the rest is left out: {routine.budget.gates:,} gates in all"
     rows = rows_of(routine, [item for item in drawn if isinstance(item, Mark)])
-    room = max(
-        columns - max((text_width(row.label) for row in rows), default=0) - 4, _NARROWEST_STRIP
-    )
+    margin = max((text_width(row.label) for row in rows), default=0)
     placed, frames = _place(drawn, rows)
-    return Diagram(routine.name, rows, placed, list(_fold(placed, frames, room)), omission)
+    strips = []
+    for numbers in _fold(placed, frames, max(columns - margin - 4, _NARROWEST_STRIP)):
+        around = [f for f in frames if f.first < numbers.stop and f.last >= numbers.start]
+        shown = rows, placed[numbers.start : numbers.stop]
+        if len(rows) > _MOST_WITH_IDLE_ROWS and len(numbers) < len(placed):
+            shown = _without_idle_rows(*shown)
+        strips.append(Strip(*shown, numbers, around, numbers.stop < len(placed) or bool(omission)))
+    return Diagram(routine.name, margin, strips, omission)
 
 
 def _place(drawn: list[Item], rows: list[Row]) -> tuple[list[Column], list[Frame]]:
@@ -176,18 +182,26 @@ def _figure(mark: Mark, rows: list[Row], firsts: list[int], names_bits: bool) ->
     )
 
 
-def _fold(columns: list[Column], frames: list[Frame], room: int) -> Iterator[Strip]:
+def _fold(columns: list[Column], frames: list[Frame], room: int) -> Iterator[range]:
     """Breaks before a frame rather than inside it, where it fits a strip of its own."""
     whole = {f.first: sum(c.width for c in columns[f.first : f.last + 1]) for f in frames}
     first = used = 0
-
-    def strip(stop: int) -> Strip:
-        return Strip(range(first, stop), [f for f in frames if f.first < stop and f.last >= first])
-
     for number, column in enumerate(columns):
         needed = whole[number] if whole.get(number, room + 1) <= room else column.width
         if used and used + needed > room:
-            yield strip(number)
+            yield range(first, number)
             first, used = number, 0
         used += column.width
-    yield strip(len(columns))
+    yield range(first, len(columns))
+
+
+def _without_idle_rows(rows: list[Row], columns: list[Column]) -> tuple[list[Row], list[Column]]:
+    figures = (figure for column in columns for figure in column.figures)
+    busy = sorted({row for figure in figures for row in (*figure.targets, *figure.controls)})
+    new = {row: number for number, row in enumerate(busy)}
+
+    def moved(figure: Figure) -> Figure:
+        targets = {new[row]: note for row, note in figure.targets.items()}
+        return replace(figure, targets=targets, controls=frozenset(new[c] for c in figure.controls))
+
+    return [rows[row] for row in busy], [Column([*map(moved, c.figures)], c.width) for c in columns]

@@ -142,6 +142,8 @@ def test_a_long_run_lists_its_first_stops_and_its_end(debug):
     report = debug(in_main("let q = qreg[1]; repeat 1001 { X(q); }"), "--json").json
     assert (report["truncated"], len(report["stops"])) == (True, 201)
     assert report["stops"][-1]["state"][0]["amplitudes"][0]["bits"] == {"q": "1"}
+    report = debug(in_main("let q = qreg[1]; repeat 100000000 { X(q); }"), "--json").json
+    assert (report["truncated"], len(report["stops"])) == (True, 200)
 
 
 def test_a_failed_assertion_and_too_much_entanglement_stop_the_shot(debug):

@@ -54,6 +54,13 @@ def test_wide_registers_share_a_row_where_nothing_tells_their_qubits_apart():
     assert picture.split("\n")[::2][:2] == ["q[0..998] ══[H]══●══", "   q[999] ──[H]──●──"]
 
 
+def test_the_strips_of_a_tall_circuit_leave_out_their_idle_rows():
+    ladder = main_of("let q = qreg[400]; for i in 0..<399 { CNOT(q[i], q[i + 1]); }")
+    strips = draw_text(ladder).split("\n\n")
+    assert sum(strip.count("⊕") for strip in strips) == 399
+    assert all(strip.count("q[") == strip.count("⊕") + 1 for strip in strips if strip)
+
+
 def test_a_repeat_is_drawn_once_and_a_long_circuit_is_cut_short():
     assert draw_text(main_of("let q = qreg[1]; repeat 100000000 { X(q); }")).count("[X]") == 1
     long = main_of("let q = qreg[1]; for i in 0..<900 { Rz(q, i); }")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import nm_core as nm
+from nm_core.ir import Routine
 from nm_core.options import Settings
 from nm_tools.cli.report import Report
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from nm_passes.debugging import Session, Snapshot
 
 _MOST_STOPS = 200
+_MOST_UNWATCHED = 10**6
 
 
 def debug(
@@ -77,11 +79,13 @@ def debug(
             session.resume()
         if context.params["as_json"]:
             stops.append(session.snapshot().to_json())
-            stops.extend(stop.to_json() if stop else None for stop in _remaining_stops(session))
+            stops.extend(
+                stop.to_json() if stop else None for stop in _remaining_stops(session, subject)
+            )
         else:
             print(f"seed {seed}; `help` lists the commands\n")
             if not converse(session):
-                for stop in _remaining_stops(session):
+                for stop in _remaining_stops(session, subject):
                     print_snapshot(stop) if stop else print("… further stops are left out\n")
     except nm.CompileError as failure:
         diagnostics += failure.diagnostics
@@ -95,7 +99,7 @@ def debug(
     )
 
 
-def _remaining_stops(session: "Session") -> Iterator["Snapshot | None"]:
+def _remaining_stops(session: "Session", subject: Routine) -> Iterator["Snapshot | None"]:
     """The stops after the present one, and the end. `None` stands for those past a limit."""
     for _ in range(_MOST_STOPS - 1):
         if session.next is None:
@@ -104,6 +108,7 @@ def _remaining_stops(session: "Session") -> Iterator["Snapshot | None"]:
         yield session.snapshot()
     if session.next:
         yield None
+    if session.next and subject.budget.operations <= _MOST_UNWATCHED:
         session.clear_breakpoints()
         session.resume()
         yield session.snapshot()
