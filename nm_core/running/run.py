@@ -102,11 +102,11 @@ def run_entry(
         monitor=extras.get("monitor", Monitor()),
     )
     seed = _seed(seed)
-    choice = choose_backend(program.registry, job, backend)
+    choice = choose_backend(program, job, backend)
     name, reason = choice.backend.name, str(choice.reason)
     blank = RunResult(backend=name, reason=reason, seed=seed, shots=job.shots, precision=precision)
     with blaming(choice.backend):
-        return _execute(job, choice.backend, blank, extras.get("keep_rows", False))
+        return _execute(choice.job, choice.backend, blank, extras.get("keep_rows", False))
 
 
 def stream(seed: int, purpose: str) -> np.random.Generator:

@@ -1,6 +1,7 @@
 """Which backend runs a job, and what to say when none can. Nothing heavy is imported."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nm_core.diagnostics import CompileError, Diagnostic, Phrase, error, phrase, suggestion
 from nm_core.plugins import first_party
@@ -21,13 +22,15 @@ _CANDIDATES = ("stabilizer", "reference", "statevector")
 class Choice(Struct, frozen=True):
     backend: Backend
     reason: Phrase
+    job: Job
+    """With the project's options for this backend, beneath the caller's."""
 
 
-def choose_backend(registry: Registry, job: Job, name: str = AUTO) -> Choice:
+def choose_backend(program: Program, job: Job, name: str = AUTO) -> Choice:
     """The backend of a name, or for `auto` the cheapest of our own. Raises if it refuses."""
-    choice = _cheapest(registry, job) if name == AUTO else _named(registry, job, name)
+    choice = _cheapest(program, job) if name == AUTO else _named(program, job, name)
     known = choice.backend.options
-    for option in job.options:
+    for option in choice.job.options:
         if known is not None and option not in known:
             close = suggestion(option, known)
             raise error(
@@ -43,28 +46,28 @@ def execution_warnings(program: Program) -> list[Diagnostic]:
     shots = main.collect.count if main.collect else main.shots or DEFAULT_SHOTS
     job = Job(entry=main, shots=shots, profile=program.options.profile, memory=usable_memory())
     try:
-        _cheapest(program.registry, job, any_will_do=True)
+        _cheapest(program, job, any_will_do=True)
     except CompileError as refusal:
         return [found.with_severity("warning") for found in refusal.diagnostics]
     return []
 
 
-def _named(registry: Registry, job: Job, name: str) -> Choice:
-    backend = registry.find(Backend, name)
+def _named(program: Program, job: Job, name: str) -> Choice:
+    backend, job = program.registry.find(Backend, name), _configured(program, job, name)
     verdict = _assess(backend, job)
     if isinstance(verdict, Refusal):
         raise cannot_run(job, {name: verdict.reason}, phrase("exec.try-auto"))
-    return Choice(backend, phrase("exec.as-asked"))
+    return Choice(backend, phrase("exec.as-asked"), job)
 
 
-def _cheapest(registry: Registry, job: Job, any_will_do: bool = False) -> Choice:
+def _cheapest(program: Program, job: Job, any_will_do: bool = False) -> Choice:
     willing: list[tuple[Estimate, Backend]] = []
     refusals: dict[str, Phrase | str] = {}
     missing = []
     for name in _CANDIDATES:
-        if (backend := _own(registry, name)) is None:
+        if (backend := _own(program.registry, name)) is None:
             missing.append(name)
-        elif isinstance(verdict := _assess(backend, job), Refusal):
+        elif isinstance(verdict := _assess(backend, _configured(program, job, name)), Refusal):
             refusals[name] = verdict.reason
         else:
             willing.append((verdict, backend))
@@ -74,7 +77,13 @@ def _cheapest(registry: Registry, job: Job, any_will_do: bool = False) -> Choice
         refusals |= dict.fromkeys(missing, phrase("exec.not-installed"))
         raise cannot_run(job, refusals, _advice(job, missing))
     estimate, backend = min(willing, key=lambda pair: pair[0].seconds)
-    return Choice(backend, phrase("exec.cheapest", reason=estimate.reason))
+    reason = phrase("exec.cheapest", reason=estimate.reason)
+    return Choice(backend, reason, _configured(program, job, backend.name))
+
+
+def _configured(program: Program, job: Job, backend: str) -> Job:
+    from_project = program.options.project.backend_options.get(backend, {})
+    return replace(job, options={**from_project, **job.options})
 
 
 def _own(registry: Registry, name: str) -> Backend | None:

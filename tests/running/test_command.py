@@ -98,3 +98,12 @@ def test_progress_shows_on_a_terminal_after_a_while(terminal, monkeypatch, capsy
         line.advance(0.5)
     shown = capsys.readouterr().err
     assert ("50%" in shown, "10%" in shown, shown.endswith("\x1b[K")) == (terminal, False, terminal)
+
+
+def test_backend_options_come_from_the_project_beneath_the_flags(write):
+    path = write(BELL)
+    (path.parent / "nm.toml").write_text("[backends.statevector]\nthreads = 0\n")
+    assert nm_cli("run", path).status == 0
+    named = "run", path, "--json", "--backend", "statevector"
+    assert nm_cli(*named).codes == ["NM-EXEC-010"]
+    assert nm_cli(*named, "--backend-option", "threads=1").status == 0
