@@ -8,32 +8,40 @@ nm.run(program, shots=1024, seed=7).counts
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from nm_core.compiler import Compiler, check, compile, compile_file
+from nm_core import ir
+from nm_core.compiler import Compiler, check, compile, compile_file, run_until
 from nm_core.diagnostics import CompileError, Diagnostic
-from nm_core.pipeline.passes import Pass, compiler_pass
+from nm_core.pipeline.passes import Pass, PassRun, compiler_pass
 from nm_core.pipeline.runner import Context
-from nm_core.plugins.backend import Backend
+from nm_core.plugins.backend import Backend, Estimate, Job, Refusal
 from nm_core.plugins.descriptors import Parser, Promise, Prover
 from nm_core.plugins.exporter import Exporter, Target
 from nm_core.plugins.hooks import hookimpl
 from nm_core.program import Program
 from nm_core.source import Source, Span
-from nm_core.verdicts import Verdict
+from nm_core.verdicts import CallSite, Verdict
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Backend",
+    "CallSite",
     "CompileError",
     "Compiler",
     "Context",
     "Diagnostic",
+    "Estimate",
     "Exporter",
+    "Job",
+    "Lowered",
+    "Outcomes",
     "Parser",
     "Pass",
+    "PassRun",
     "Program",
     "Promise",
     "Prover",
+    "Refusal",
     "RunResult",
     "Source",
     "Span",
@@ -43,17 +51,30 @@ __all__ = [
     "compile",
     "compile_file",
     "compiler_pass",
+    "evaluate",
     "export",
     "export_circuit",
+    "flatten",
+    "format_ir",
     "hookimpl",
+    "ir",
+    "parse_ir",
     "run",
+    "run_until",
     "transpile",
+    "unitary",
     "verify_oracle",
 ]
 
 if TYPE_CHECKING:
-    from nm_core.exporting import export, export_circuit, transpile
+    from nm_core.exporting import Lowered, export, export_circuit, transpile
+    from nm_core.ir.parsing import parse_ir
+    from nm_core.ir.printing import format_ir
+    from nm_core.running.outcomes import Outcomes
     from nm_core.running.run import RunResult, run
+    from nm_core.semantics.dense import unitary
+    from nm_core.semantics.flatten import flatten
+    from nm_core.semantics.operators import evaluate
     from nm_core.verifying import verify_oracle
 else:
     # Checking a program needs none of these, so it does not wait for them.
@@ -61,6 +82,13 @@ else:
         "export": "nm_core.exporting",
         "export_circuit": "nm_core.exporting",
         "transpile": "nm_core.exporting",
+        "Lowered": "nm_core.exporting",
+        "parse_ir": "nm_core.ir.parsing",
+        "format_ir": "nm_core.ir.printing",
+        "Outcomes": "nm_core.running.outcomes",
+        "unitary": "nm_core.semantics.dense",
+        "flatten": "nm_core.semantics.flatten",
+        "evaluate": "nm_core.semantics.operators",
         "run": "nm_core.running.run",
         "RunResult": "nm_core.running.run",
         "verify_oracle": "nm_core.verifying",

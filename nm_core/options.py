@@ -1,14 +1,14 @@
 """The settings of one compilation: the nearest `nm.toml`, with the caller's on top."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 from msgspec import Struct
 
 from nm_core.diagnostics import error, suggestion
 from nm_core.features import FEATURES, Feature, enable
-from nm_core.pipeline.passes import Pass, PassEdits
+from nm_core.pipeline.passes import Pass, PassEdits, PassRun
 from nm_core.profiles import PROFILES, Profile
 from nm_core.project import Project, find_project
 
@@ -25,6 +25,10 @@ class Settings(TypedDict, total=False):
     add_passes: Sequence[Pass | str]
     replace_passes: Mapping[str, Pass | str]
     drop_passes: Sequence[str]
+    pass_options: Mapping[str, Mapping[str, object]]
+    verify_each: bool
+    print_after: Sequence[str]
+    on_pass: Callable[[PassRun], object]
 
 
 class Options(Struct, frozen=True):
@@ -33,6 +37,11 @@ class Options(Struct, frozen=True):
     project: Project
     params: Mapping[str, Parameter]
     passes: PassEdits
+    verify_each: bool = False
+    """Whether to prove, after each rewrite, that every routine is unchanged."""
+    print_after: tuple[str, ...] = ()
+    """The passes whose results go to stderr."""
+    on_pass: Callable[[PassRun], object] | None = None
 
     def has(self, feature: Feature) -> bool:
         return feature.name in self.features
@@ -56,9 +65,28 @@ def resolve_options(path: Path | None = None, **settings: Unpack[Settings]) -> O
         profile=PROFILES[profile],
         project=project,
         params=settings.get("params", {}),
-        passes=PassEdits(
-            add=(*project.passes.add, *settings.get("add_passes", ())),
-            replace={**project.passes.replace, **settings.get("replace_passes", {})},
-            drop=(*project.passes.drop, *settings.get("drop_passes", ())),
-        ),
+        passes=_edits(project.passes, settings),
+        verify_each=settings.get("verify_each", project.verify_each),
+        print_after=_listed(settings.get("print_after", ())),
+        on_pass=settings.get("on_pass"),
     )
+
+
+def _edits(filed: PassEdits, settings: Settings) -> PassEdits:
+    given = settings.get("pass_options", {})
+    overridden = {f"{name}.{option}" for name, options in given.items() for option in options}
+    return PassEdits(
+        add=(*filed.add, *_listed(settings.get("add_passes", ()))),
+        replace={**filed.replace, **settings.get("replace_passes", {})},
+        drop=(*filed.drop, *_listed(settings.get("drop_passes", ()))),
+        options={
+            name: {**filed.options.get(name, {}), **given.get(name, {})}
+            for name in (*filed.options, *given)
+        },
+        places={key: span for key, span in filed.places.items() if key not in overridden},
+    )
+
+
+def _listed(items: Any) -> tuple[Any, ...]:
+    """One name or one pass may stand for a list of it."""
+    return (items,) if isinstance(items, str | Pass) else tuple(items)

@@ -1,6 +1,7 @@
 """The outcome of compiling one source."""
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 from msgspec.structs import asdict
@@ -27,7 +28,7 @@ class Program:
 
     @property
     def ok(self) -> bool:
-        return not self._log.has_errors
+        return self._runner.is_sealed and not self._log.has_errors
 
     @property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
@@ -50,7 +51,7 @@ class Program:
     @property
     def facts(self) -> Mapping[str, Any]:
         """All that the passes have established, by name."""
-        return self._runner.facts
+        return MappingProxyType(self._runner.facts)
 
     @property
     def proofs(self) -> Mapping[str, Proof]:

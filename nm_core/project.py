@@ -27,6 +27,9 @@ class Project(msgspec.Struct, frozen=True):
     passes: PassEdits = PassEdits()
     trusted_keys: tuple[str, ...] = ()
     """The public keys whose signatures on packages count."""
+    verify_each: bool = False
+    backend_options: Mapping[str, Mapping[str, object]] = {}
+    """By the name of the backend."""
 
 
 def find_project(path: Path) -> Project:
@@ -40,10 +43,10 @@ def find_project(path: Path) -> Project:
 
 
 def _read_project(top: "Table", root: Path) -> Project:
-    top.allow("experimental", "profile", "passes", "packages")
+    top.allow("experimental", "profile", "passes", "packages", "backends")
     packages = top.table("packages").allow("trusted-keys")
     experimental = top.table("experimental").allow(*FEATURES, "profile")
-    passes = top.table("passes").allow("add", "replace", "drop")
+    passes = top.table("passes").allow("add", "replace", "drop", "options", "verify-each")
     # A `profile` line typed below the `[experimental]` header belongs to that table.
     profile = top.get("profile", str, experimental.get("profile", str, "full"))
     if profile != experimental.get("profile", str, profile):
@@ -56,12 +59,20 @@ def _read_project(top: "Table", root: Path) -> Project:
         features=tuple(name for name in FEATURES if experimental.get(name, bool, False)),
         profile=profile,
         trusted_keys=packages.get("trusted-keys", tuple[str, ...], ()),
-        passes=PassEdits(
-            add=passes.get("add", tuple[str, ...], ()),
-            replace=passes.get("replace", dict[str, str], {}),
-            drop=passes.get("drop", tuple[str, ...], ()),
-        ),
+        passes=_read_edits(passes),
+        verify_each=passes.get("verify-each", bool, False),
+        backend_options=top.tables("backends"),
     )
+
+
+def _read_edits(passes: "Table") -> PassEdits:
+    add, drop = (passes.get(key, tuple[str, ...], ()) for key in ("add", "drop"))
+    replace, options = passes.get("replace", dict[str, str], {}), passes.tables("options")
+    names = *add, *drop, *replace, *replace.values(), *options
+    places = {name: passes.locate(name) for name in names}
+    for name, values in options.items():
+        places |= {f"{name}.{option}": passes.locate(option) for option in values}
+    return PassEdits(add, replace, drop, options, places)
 
 
 class Table:
@@ -100,6 +111,11 @@ class Table:
 
     def table(self, key: str) -> "Table":
         return Table(self.get(key, dict[str, Any], {}), self.source)
+
+    def tables(self, key: str) -> dict[str, Mapping[str, Any]]:
+        """A table of tables, whatever their keys."""
+        outer = self.table(key)
+        return {name: outer.table(name).values for name in outer.values}
 
     def locate(self, key: str) -> Span:
         # tomllib keeps no positions, so this is the key's first use outside a comment.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from operator import is_
+from typing import overload
 
 from msgspec.structs import replace
 
@@ -9,35 +10,62 @@ from nm_core.ir.module import Entry, Module
 from nm_core.ir.nodes import Body, Call, Gate, If, Operation, Routine, Within
 from nm_core.ir.traversal import blocks
 
+_OperationChange = Callable[[Operation], Iterable[Operation] | None]
+_BlockChange = Callable[[Body], Iterable[Operation]]
 
-def map_operations(body: Body, change: Callable[[Operation], Iterable[Operation] | None]) -> Body:
-    """Replaces each operation, innermost first, by what `change` returns; `None` keeps it."""
 
-    def change_all(block: Body) -> list[Operation]:
+@overload
+def map_operations(code: Module, change: _OperationChange) -> Module: ...
+@overload
+def map_operations(code: Body, change: _OperationChange) -> Body: ...
+def map_operations(code: Module | Body, change: _OperationChange) -> Module | Body:
+    """Replaces each operation of a body or a module, innermost first, by those that `change` gives.
+
+    `None` keeps an operation, and an empty list removes it.
+    """
+
+    def change_all(block: Body) -> Iterable[Operation]:
         changed: list[Operation] = []
-        for op in block:
-            replacement = change(op)
-            changed += (op,) if replacement is None else replacement
-        return changed
+        copied: int = 0
+        for index, op in enumerate(block):
+            if (replacement := change(op)) is not None:
+                changed += block[copied:index]
+                changed += replacement
+                copied = index + 1
+        return (*changed, *block[copied:]) if copied else block
 
-    return map_blocks(body, change_all)
+    return map_blocks(code, change_all)
 
 
-def map_blocks(body: Body, change: Callable[[Body], Iterable[Operation]]) -> Body:
+@overload
+def map_blocks(code: Module, change: _BlockChange) -> Module: ...
+@overload
+def map_blocks(code: Body, change: _BlockChange) -> Body: ...
+def map_blocks(code: Module | Body, change: _BlockChange) -> Module | Body:
     """Replaces each sequence of operations, innermost first, by what `change` makes of it."""
-    rebuilt: list[Operation] = []
-    for op in body:
-        inner = () if type(op) is Gate else blocks(op)
-        if inner:
-            changed = [map_blocks(block, change) for block in inner]
-            rebuilt.append(op if all(map(is_, inner, changed)) else _with_blocks(op, changed))
-        else:
-            rebuilt.append(op)
-    result = tuple(change(tuple(rebuilt)))
-    return body if len(result) == len(body) and all(map(is_, result, body)) else result
+    if isinstance(code, Module):
+        return map_routines(code, lambda routine: _map_blocks(routine.body, change))
+    return _map_blocks(code, change)
 
 
-def map_routines(module: Module, change: Callable[[Routine], Body]) -> Module:
+def _map_blocks(body: Body, change: _BlockChange) -> Body:
+    rebuilt: list[Operation] | None = None
+    for index, op in enumerate(body):
+        if inner := type(op) is not Gate and blocks(op):
+            changed = [_map_blocks(block, change) for block in inner]
+            if not all(map(is_, inner, changed)):
+                rebuilt = rebuilt or list(body)
+                rebuilt[index] = _with_blocks(op, changed)
+    return _shared(body, change(tuple(rebuilt or body)))
+
+
+def _shared(old: Body, operations: Iterable[Operation]) -> Body:
+    """The old body itself, if these are its very operations."""
+    new = tuple(operations)
+    return old if new is old or (len(new) == len(old) and all(map(is_, new, old))) else new
+
+
+def map_routines(module: Module, change: Callable[[Routine], Iterable[Operation]]) -> Module:
     """Gives each routine the body that `change` returns, callees first, and relinks the calls."""
     replaced: dict[Routine, Routine] = {}
 
@@ -53,7 +81,7 @@ def map_routines(module: Module, change: Callable[[Routine], Body]) -> Module:
         linked = routine
         if any(callee in replaced for callee in routine.callees):
             linked = replace(routine, body=map_operations(routine.body, relink))
-        body = tuple(change(linked))
+        body = _shared(routine.body, change(linked))
         if body is not routine.body:
             replaced[routine] = replace(routine, body=body)
     if not replaced:

@@ -25,6 +25,8 @@ class Prover(Struct, frozen=True, kw_only=True):
     """`decide(oracle, context, against, terms)` gives a `Verdict` on a routine's contract."""
     specify: Function | str
     """`specify(source, registers, context)` gives the `Expr` of an `implements` text."""
+    equivalent: Function | str | None = None
+    """`equivalent(first, second)` gives a `Verdict` on whether two unitary routines are equal."""
     plugin: str = ""
 
 

@@ -13,6 +13,8 @@ from nm_core.plugins.descriptors import Parser, Promise, Prover
 from nm_core.plugins.exporter import Exporter
 
 GROUP = "nm"
+API_VERSION = 1
+"""What a plugin's `NM_API` must be. It rises only with a change that breaks existing plugins."""
 
 hookspec = pluggy.HookspecMarker(GROUP)
 hookimpl = pluggy.HookimplMarker(GROUP)

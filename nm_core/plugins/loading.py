@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Protocol
 
-from nm_core.diagnostics import CompileError, error
+from nm_core.diagnostics import CompileError, error, phrase
 from nm_core.pipeline.passes import Function
 
 
@@ -37,13 +37,13 @@ def blaming(offer: Offer) -> Iterator[None]:
         raise
     except MemoryError:
         raise error("limit.memory", name=offer.name) from None
-    except Exception as failure:
+    except (Exception, SystemExit) as failure:
         if os.environ.get("NM_TRACEBACK"):
             raise
         raise error(
             "plugin.crashed",
             kind=type(offer).__name__.lower(),
             name=offer.name,
-            plugin=offer.plugin or "this script",
+            plugin=offer.plugin or phrase("plugin.this-script"),
             reason=f"{type(failure).__name__}: {failure}",
         ) from failure

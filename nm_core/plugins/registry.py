@@ -1,7 +1,9 @@
 """Finds plugins and what they offer. Each is imported only when a search gets as far as it."""
 
+import os
+import sys
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import lru_cache
 from importlib import metadata
 from typing import Any, TypeVar
 
@@ -9,33 +11,60 @@ import pluggy
 from msgspec import Struct
 from msgspec.structs import replace
 
-from nm_core.diagnostics import CompileError, error, suggestion
+from nm_core.diagnostics import CompileError, Phrase, error, phrase, suggestion
 from nm_core.pipeline.passes import STAGES, Pass
 from nm_core.plugins import first_party, hooks
+from nm_core.plugins.backend import Backend
+from nm_core.plugins.descriptors import Parser, Promise, Prover
+from nm_core.plugins.exporter import Exporter
 from nm_core.plugins.loading import Offer
 
 T = TypeVar("T", bound=Offer)
+
+_DESCRIPTORS = (Pass, Parser, Prover, Promise, Exporter, Backend)
+_HOOKS = tuple(f"nm_{stage}" for stage in (*STAGES, "backend"))
 
 
 class Plugin(Struct):
     name: str
     distribution: str
     loader: Callable[[], object]
+    installation: metadata.Distribution | None = None
+    """`None` for a plugin that was given to the compiler."""
     offers: list[Any] | None = None
     """`None` until it is loaded."""
-    fault: str = ""
+    fault: Phrase | str = ""
+    failure: BaseException | None = None
+
+    def refusal(self) -> CompileError:
+        """Says why it is of no use. With NM_TRACEBACK set, this raises what loading it raised."""
+        if isinstance(self.failure, _Unfit):
+            return error("plugin.unfit", plugin=self.distribution, reason=self.fault)
+        if self.failure and os.environ.get("NM_TRACEBACK"):
+            raise self.failure
+        return error("plugin.broken", plugin=self.distribution, reason=self.fault)
+
+
+class _Unfit(Exception):
+    """A plugin that imports, but does not keep to the interface."""
 
 
 class Registry:
     """The plugins of one compiler: the installed ones, and any modules or objects given."""
 
     def __init__(self, extra: Iterable[object] = (), strangers: bool = True) -> None:
-        self._manager = pluggy.PluginManager(hooks.GROUP)
-        self._manager.add_hookspecs(hooks)
-        installed = [Plugin(point.name, name, point.load) for name, point in _entry_points()]
+        installed = [
+            Plugin(point.name, name, point.load, point.dist)
+            for name, point in _entry_points(*sys.path)
+        ]
         self._own = [p for p in installed if first_party.is_first_party(p.distribution)]
         self._others = [p for p in installed if strangers and p not in self._own]
-        self._others += map(_given, extra)
+        given = [self._loaded(_given(plugin)) for plugin in extra]
+        for plugin in given:
+            # The caller asked for this one by hand, so its fault is not to be passed over.
+            if plugin.fault:
+                raise plugin.refusal()
+        self._others += given
 
     @property
     def plugins(self) -> list[Plugin]:
@@ -69,9 +98,10 @@ class Registry:
     def _absence(self, kind: type[Offer], name: str) -> CompileError:
         noun = kind.__name__.lower()
         distribution = first_party.OFFERED_BY.get((kind.__name__, name))
-        for plugin in self.plugins:
-            if plugin.fault and (plugin.distribution == distribution or plugin.name == name):
-                return error("plugin.broken", plugin=plugin.distribution, reason=plugin.fault)
+        broken = [plugin for plugin in self.plugins if plugin.fault]
+        for plugin in broken:
+            if plugin.distribution == distribution or plugin.name == name:
+                return plugin.refusal()
         if distribution:
             command = first_party.install_command(distribution)
             return error("plugin.not-installed", kind=noun, name=name, command=command)
@@ -79,7 +109,11 @@ class Registry:
         known |= {name for owner, name in first_party.OFFERED_BY if owner == kind.__name__}
         close = suggestion(name, known)
         listed = ", ".join(sorted(known))
-        return error("plugin.unknown", kind=noun, name=name, suggestion=close, known=listed)
+        names = ", ".join(plugin.distribution for plugin in broken)
+        aside = names and phrase("plugin.perhaps-broken", plugins=names)
+        return error(
+            "plugin.unknown", kind=noun, name=name, suggestion=close, known=listed, aside=aside
+        )
 
     def _offered(self, plugin: Plugin, kind: type[T]) -> list[T]:
         return [offer for offer in self._loaded(plugin).offers or () if isinstance(offer, kind)]
@@ -87,21 +121,49 @@ class Registry:
     def _loaded(self, plugin: Plugin) -> Plugin:
         if plugin.offers is None:
             try:
-                plugin.offers = self._collect(plugin)
-            except Exception as failure:
-                plugin.offers, plugin.fault = [], f"{type(failure).__name__}: {failure}"
+                plugin.offers = _collect(plugin)
+            except (Exception, SystemExit) as failure:
+                plugin.offers, plugin.failure = [], failure
+                described = f"{type(failure).__name__}: {failure}"
+                plugin.fault = failure.args[0] if isinstance(failure, _Unfit) else described
         return plugin
 
-    def _collect(self, plugin: Plugin) -> list[Any]:
-        earlier = self._manager.get_plugins()
-        self._manager.register(plugin.loader(), f"{plugin.distribution}:{plugin.name}:{id(plugin)}")
-        offers = []
-        for stage in (*STAGES, "backend"):
-            for returned in self._manager.subset_hook_caller(f"nm_{stage}", earlier)():
-                for offer in returned:
-                    placed = {"stage": stage} if isinstance(offer, Pass) and stage in STAGES else {}
-                    offers.append(replace(offer, plugin=plugin.distribution, **placed))
-        return offers
+
+def _collect(plugin: Plugin) -> list[Any]:
+    module = plugin.loader()
+    _check_version(plugin, getattr(module, "NM_API", None))
+    # With a manager to itself, a plugin can neither wrap another's hooks nor break them.
+    manager = pluggy.PluginManager(hooks.GROUP)
+    manager.add_hookspecs(hooks)
+    manager.register(module, plugin.name)
+    _check_hooks(module, {hook.name for hook in manager.get_hookcallers(module) or ()})
+    offers = []
+    for stage, hook in zip((*STAGES, None), _HOOKS, strict=True):
+        for returned in getattr(manager.hook, hook)():
+            for offer in [returned] if isinstance(returned, _DESCRIPTORS) else returned:
+                if not isinstance(offer, _DESCRIPTORS):
+                    found = type(offer).__name__
+                    raise _Unfit(phrase("plugin.not-a-descriptor", hook=hook, found=found))
+                placed = {"stage": stage} if isinstance(offer, Pass) and stage else {}
+                offers.append(replace(offer, plugin=plugin.distribution, **placed))
+    return offers
+
+
+def _check_version(plugin: Plugin, declared: object) -> None:
+    if declared is None:
+        # Our own are released with the core, and one that is given is part of the caller's script.
+        if plugin.installation and not first_party.is_first_party(plugin.distribution):
+            raise _Unfit(phrase("plugin.no-version", ours=hooks.API_VERSION))
+    elif declared != hooks.API_VERSION:
+        raise _Unfit(phrase("plugin.other-version", theirs=repr(declared), ours=hooks.API_VERSION))
+
+
+def _check_hooks(module: object, implemented: set[str]) -> None:
+    for name in sorted(implemented.difference(_HOOKS)):
+        raise _Unfit(phrase("plugin.unknown-hook", hook=name, known=", ".join(_HOOKS)))
+    for name in _HOOKS:
+        if name not in implemented and hasattr(module, name):
+            raise _Unfit(phrase("plugin.unmarked-hook", hook=name))
 
 
 def _given(plugin: object) -> Plugin:
@@ -109,9 +171,9 @@ def _given(plugin: object) -> Plugin:
     return Plugin(name, name, lambda: plugin)
 
 
-@cache
-def _entry_points() -> tuple[tuple[str, metadata.EntryPoint], ...]:
-    """What is installed, the root first. Scanning takes longer than compiling a small program."""
+@lru_cache(maxsize=4)
+def _entry_points(*search_path: str) -> tuple[tuple[str, metadata.EntryPoint], ...]:
+    """What is installed on a path, the root first. Scanning outlasts a small compilation."""
     points = [
         (point.dist.name if point.dist else point.name, point)
         for point in metadata.entry_points(group=hooks.GROUP)

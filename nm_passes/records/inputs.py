@@ -7,6 +7,8 @@ from os.path import abspath, isfile
 from pathlib import Path
 from unicodedata import normalize
 
+import msgspec
+
 from nm_core import Pass, Program, Source
 from nm_core.diagnostics import error
 from nm_core.features import enable
@@ -74,20 +76,31 @@ def compilation_of(options: Options) -> Compilation:
         add_passes=tuple(dict.fromkeys(map(_pass_name, edits.add))),
         replace_passes={name: _pass_name(other) for name, other in edits.replace.items()},
         drop_passes=tuple(dict.fromkeys(edits.drop)),
+        # An object that JSON cannot hold is stored as null, and must be given again.
+        pass_options=msgspec.json.decode(msgspec.json.encode(edits.options, enc_hook=_withheld)),
     )
 
 
 def settings_from(stored: Compilation, given: Settings) -> Settings:
     """Stored settings with the caller's on top. A `Pass` given stands for the one of its name."""
     added = {_pass_name(step): step for step in (*stored.add_passes, *given.get("add_passes", ()))}
-    return Settings(
+    options = given.get("pass_options", {})
+    return given | Settings(
         experimental={*stored.features, *enable(given.get("experimental", False))},
         profile=given.get("profile") or stored.profile,
         params={**stored.params, **given.get("params", {})},
         add_passes=list(added.values()),
         replace_passes={**stored.replace_passes, **given.get("replace_passes", {})},
         drop_passes=[*stored.drop_passes, *given.get("drop_passes", ())],
+        pass_options={
+            name: {**stored.pass_options.get(name, {}), **options.get(name, {})}
+            for name in (*stored.pass_options, *options)
+        },
     )
+
+
+def _withheld(_: object) -> None:
+    return None
 
 
 def _pass_name(step: Pass | str) -> str:

@@ -25,7 +25,7 @@ class Closed(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
     pass
 
 
-class Compilation(Closed, frozen=True):
+class Compilation(Closed, frozen=True, omit_defaults=True):
     """The settings in effect, whether from `nm.toml` or from flags."""
 
     features: tuple[Feature, ...]
@@ -34,6 +34,7 @@ class Compilation(Closed, frozen=True):
     add_passes: tuple[str, ...]
     replace_passes: dict[str, str]
     drop_passes: tuple[str, ...]
+    pass_options: dict[str, dict[str, object]] = {}
 
 
 class Entry(Closed, frozen=True):

@@ -1,12 +1,14 @@
 """The flags that every subcommand takes."""
 
 import inspect
+import json
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 import typer
 
-from nm_core import CompileError
+from nm_core import CompileError, Pass, PassRun
+from nm_core.diagnostics.wording import Language, locale_language
 from nm_core.features import FEATURES
 from nm_core.options import Settings
 from nm_tools.cli.report import Report, print_report
@@ -27,6 +29,13 @@ def _list_flag(name: str, spelling: str, metavar: str, description: str) -> insp
 
 _SHARED = (
     _flag("as_json", bool, False, "--json", help="Print one JSON object."),
+    _flag(
+        "lang",
+        Language | None,
+        None,
+        "--lang",
+        help="The language of diagnostics. The default is the locale's.",
+    ),
     _flag("experimental", bool, False, "--experimental", help="Turn on every feature."),
     *(_flag(f.name, bool, False, f.flag, help=f"Turn on {f.name}.") for f in FEATURES.values()),
     _flag(
@@ -37,26 +46,46 @@ _SHARED = (
         help="The table of limits. The default is nm.toml's, else full.",
     ),
     _list_flag("params", "--param", "NAME=VALUE", "Override a `param`."),
-    _list_flag("add_passes", "--add-pass", "NAME", "Add an installed pass."),
+    _list_flag("add_passes", "--add-pass", "NAME", "Add an installed pass, or FILE.py:NAME."),
     _list_flag("replace_passes", "--replace-pass", "OLD=NEW", "Replace a pass by another."),
     _list_flag("drop_passes", "--drop-pass", "NAME", "Drop a pass."),
+    _list_flag("pass_options", "--pass-option", "PASS.NAME=VALUE", "Set an option of a pass."),
+    _flag(
+        "verify_each", bool, False, "--verify-each", help="Prove that no pass changes a routine."
+    ),
+    _list_flag("print_after", "--print-after", "NAME", "Print a pass's result on stderr."),
+    _flag("time_passes", bool, False, "--time-passes", help="Report the time that each pass took."),
 )
 
 
 def with_shared_flags(function: Callable[..., Report]) -> Callable[..., int]:
-    """A subcommand from a function that takes `settings` first and returns a report."""
+    """A subcommand from a function that takes `settings` first and returns a report.
+
+    A function with a parameter `language` gets the language in which to speak.
+    """
+    _, *own = inspect.signature(function).parameters.values()
+    speaks = any(parameter.name == "language" for parameter in own)
 
     def command(as_json: bool, **values: Any) -> int:
         shared = {flag.name: values.pop(flag.name) for flag in _SHARED[1:]}
+        if speaks:
+            values["language"] = shared["lang"] or locale_language()
+        runs: list[PassRun] = []
         try:
-            report = function(_settings(shared), **values)
+            settings = _settings(shared)
+            if shared["time_passes"]:
+                settings["on_pass"] = runs.append
+            report = function(settings, **values)
         except CompileError as refusal:
             report = Report(ok=False, diagnostics=refusal.diagnostics)
-        print_report(report, as_json)
+        if shared["time_passes"]:
+            from nm_tools.cli.pass_times import with_pass_times
+
+            report = with_pass_times(report, runs)
+        print_report(report, as_json, shared["lang"])
         return 0 if report.ok else 1
 
-    _, *own = inspect.signature(function).parameters.values()
-    parameters = [*own, *_SHARED]
+    parameters = [*(parameter for parameter in own if parameter.name != "language"), *_SHARED]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     command.__doc__ = function.__doc__
@@ -64,14 +93,40 @@ def with_shared_flags(function: Callable[..., Report]) -> Callable[..., int]:
 
 
 def _settings(flags: dict[str, Any]) -> Settings:
-    return Settings(
+    replacements = assignments(flags["replace_passes"], "--replace-pass")
+    settings = Settings(
         experimental=[name for name in FEATURES if flags["experimental"] or flags[name]],
         profile=flags["profile"],
         params=assignments(flags["params"], "--param"),
-        add_passes=flags["add_passes"],
-        replace_passes=assignments(flags["replace_passes"], "--replace-pass"),
+        add_passes=[_pass(name) for name in flags["add_passes"]],
+        replace_passes={old: _pass(new) for old, new in replacements.items()},
         drop_passes=flags["drop_passes"],
     )
+    if flags["pass_options"]:
+        settings["pass_options"] = _pass_options(flags["pass_options"])
+    if flags["print_after"]:
+        settings["print_after"] = flags["print_after"]
+    if flags["verify_each"]:
+        settings["verify_each"] = True
+    return settings
+
+
+def _pass(name: str) -> Pass | str:
+    if ".py:" not in name and not name.endswith(".py"):
+        return name
+    from nm_core.plugins.scripts import pass_in_script
+
+    return pass_in_script(name)
+
+
+def _pass_options(texts: list[str]) -> dict[str, dict[str, object]]:
+    options: dict[str, dict[str, object]] = {}
+    for key, value in assignments(texts, "--pass-option").items():
+        name, _, option = key.rpartition(".")
+        if not name:
+            raise typer.BadParameter(f"write {key!r} as PASS.{key}", param_hint="--pass-option")
+        options.setdefault(name, {})[option] = value
+    return options
 
 
 def assignments(texts: list[str], flag: str) -> dict[str, str]:
@@ -80,3 +135,11 @@ def assignments(texts: list[str], flag: str) -> dict[str, str]:
         if "=" not in text:
             raise typer.BadParameter(f"{text!r} has no `=`", param_hint=flag)
     return {name.strip(): value for name, _, value in (text.partition("=") for text in texts)}
+
+
+def option_value(text: str) -> object:
+    """A number, a truth value or a list if the text is JSON for one, and otherwise the text."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
