@@ -48,7 +48,7 @@ def qiskit_cost(circuit: QuantumCircuit, operands: int) -> Cost:
 
 
 def _mcx_cost(n: int) -> Cost:
-    """Qiskit emits this one already in T gates: seven for its one whole Toffoli, four for others."""
+    """Counted from its T gates: seven for its one whole Toffoli, and four for each other."""
     circuit = synthesis.synth_mcx_1_clean_kg24(n)
     counts = qiskit.transpile(circuit, basis_gates=_KEPT[3:], optimization_level=0).count_ops()
     return Cost((counts["t"] + counts["tdg"] - 7) // 4 + 1, circuit.num_qubits - n - 1)

@@ -24,7 +24,8 @@ class Listing:
         self._names |= {product.node: f"t{k}" for k, product in enumerate(self._placement.stored)}
 
     def statements(self) -> list[str]:
-        compute, body = [], []
+        compute: list[str] = []
+        body: list[str] = []
         for product in self._placement.stored:
             gate = f"CCNOT({self._operands(*product.controls, product.target)});"
             meaning = f"{self._names[product.node]} = {self._meaning(product)}"

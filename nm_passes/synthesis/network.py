@@ -9,6 +9,8 @@ from nm_passes.logic import AND, FALSE, Effort, Function, Graph, OutOfSteps, Rea
 MOST_TERMS = 20_000
 """Of inputs and products together."""
 _MERGING_STEPS = 300_000
+# Past this many inputs, a proof relies on the circuit having the shape of its specification.
+_MOST_INPUTS_MERGED = 16
 
 
 class Network:
@@ -40,6 +42,11 @@ class Network:
             a, b = self.factors(node)
             read |= self._sums[a >> 1] | self._sums[b >> 1]
         self.direct.reverse()
+
+    @property
+    def cost(self) -> tuple[int, int]:
+        """Its Toffolis, and then its scratch."""
+        return 2 * len(self.stored) + len(self.direct), len(self.stored)
 
     def factors(self, node: int) -> tuple[int, int]:
         return self.graph.nodes[node][1:]
@@ -82,6 +89,7 @@ class Network:
 
 def _merged(function: Function) -> list[int]:
     """Its outputs, with equal nodes made one if that is quick to prove."""
-    with suppress(OutOfSteps):
-        return Reasoner(function.graph, Effort(_MERGING_STEPS)).merged(function.outputs)
+    if len(function.inputs) <= _MOST_INPUTS_MERGED:
+        with suppress(OutOfSteps):
+            return Reasoner(function.graph, Effort(_MERGING_STEPS)).merged(function.outputs)
     return list(function.outputs)

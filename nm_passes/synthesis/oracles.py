@@ -14,7 +14,7 @@ from nm_core.gates import GATES
 from nm_core.ir import OracleKind
 from nm_core.options import Settings
 from nm_passes.formatting import format_text
-from nm_passes.logic import Effort, Function, Graph, OutOfSteps, truth_of, value_of
+from nm_passes.logic import Effort, Function, Graph, OutOfSteps, truth_of, truth_tables, value_of
 from nm_passes.monomorphize.implements import read_specification
 from nm_passes.parse.nm.cursor import NOT_NAMES
 from nm_passes.parse.nm.tokens import tokenize
@@ -27,7 +27,8 @@ from nm_passes.synthesis.tables import read_table, table_of
 MOST_BITS = 4096
 """Of the input, and of the output."""
 _MOST_BYTES = 1 << 20
-_GRAPH_STEPS = 3_000_000
+_GRAPH_STEPS = 600_000
+_MOST_TABULATED = 8
 _LEGEND = """\
 // The product tK goes to w[K]. XORs are formed in place, so a comment speaks of x as it was
 // on entry, and of tK as it was computed. `within` then undoes it all.
@@ -73,7 +74,7 @@ def synthesise(
     writer = _Writer(name, outputs, phase, settings)
     source = Source(expression, "<expression>")
     function = writer.function(source, inputs)
-    return writer.oracle(function, _on_one_line(source.text))
+    return writer.oracle(_on_one_line(source.text), function, *_tabulated(function))
 
 
 def synthesise_table(
@@ -92,7 +93,7 @@ def synthesise_table(
     else:
         read = table_of(table, inputs, outputs)
     _check_width(read.outputs)
-    return writer.oracle(Function.from_tables(read.inputs, read.columns()), read.expression())
+    return writer.oracle(read.expression(), Function.from_tables(read.inputs, read.columns()))
 
 
 def synthesise_cnf(
@@ -110,8 +111,10 @@ def synthesise_cnf(
         raise error(
             "synth.inputs-differ", Span(source, 0, 0), given=inputs, found=formula.variables
         )
+    if formula.variables + sum(map(len, formula.clauses)) > MOST_TERMS:
+        raise error("synth.too-large", limit=MOST_TERMS)
     claim = formula.expression()
-    return writer.oracle(writer.function(Source(claim, "<cnf>"), formula.variables), claim)
+    return writer.oracle(claim, writer.function(Source(claim, "<cnf>"), formula.variables))
 
 
 class _Writer:
@@ -143,9 +146,10 @@ class _Writer:
             raise error("synth.too-large", limit=MOST_TERMS) from None
         return Function(graph, bits, tuple(values))
 
-    def oracle(self, function: Function, claim: str) -> Synthesis:
+    def oracle(self, claim: str, *graphs: Function) -> Synthesis:
+        """From the cheapest of some graphs of one function."""
         try:
-            network = Network(function)
+            network = min(map(Network, graphs), key=lambda network: network.cost)
         except OutOfSteps:
             raise error("synth.too-large", limit=MOST_TERMS) from None
         kind: OracleKind = "phase" if self._phase else "xor"
@@ -166,6 +170,14 @@ class _Writer:
             toffoli_count=2 * scratch + (0 if self._phase else len(network.direct)),
             program=self._compiler.compile(Source(text, f"<{self._name}>"), **self._settings),
         )
+
+
+def _tabulated(function: Function) -> list[Function]:
+    """A narrow function as the graph of its truth table, which is often the smaller."""
+    if len(function.inputs) > _MOST_TABULATED:
+        return []
+    ((_, tables),) = truth_tables(function.graph, function.outputs, function.inputs, Effort())
+    return [Function.from_tables(len(function.inputs), tables)]
 
 
 def _check_width(bits: int) -> int:
