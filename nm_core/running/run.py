@@ -102,7 +102,7 @@ def run_entry(
         monitor=extras.get("monitor", Monitor()),
     )
     seed = _seed(seed)
-    choice = choose_backend(program, job, backend)
+    choice = choose_backend(program.registry, job, backend, program.options.project.backend_options)
     name, reason = choice.backend.name, str(choice.reason)
     blank = RunResult(backend=name, reason=reason, seed=seed, shots=job.shots, precision=precision)
     with blaming(choice.backend):

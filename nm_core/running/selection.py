@@ -1,5 +1,8 @@
 """Which backend runs a job, and what to say when none can. Nothing heavy is imported."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -16,6 +19,10 @@ from nm_core.running.survey import non_clifford
 AUTO = "auto"
 DEFAULT_SHOTS = 1024
 
+Presets = Mapping[str, Mapping[str, object]]
+"""A project's options for each backend."""
+
+_NONE: Presets = MappingProxyType({})
 _CANDIDATES = ("stabilizer", "reference", "statevector")
 
 
@@ -26,9 +33,13 @@ class Choice(Struct, frozen=True):
     """With the project's options for this backend, beneath the caller's."""
 
 
-def choose_backend(program: Program, job: Job, name: str = AUTO) -> Choice:
+def choose_backend(
+    registry: Registry, job: Job, name: str = AUTO, presets: Presets = _NONE
+) -> Choice:
     """The backend of a name, or for `auto` the cheapest of our own. Raises if it refuses."""
-    choice = _cheapest(program, job) if name == AUTO else _named(program, job, name)
+    choice = (
+        _cheapest(registry, job, presets) if name == AUTO else _named(registry, job, presets, name)
+    )
     known = choice.backend.options
     for option in choice.job.options:
         if known is not None and option not in known:
@@ -46,28 +57,28 @@ def execution_warnings(program: Program) -> list[Diagnostic]:
     shots = main.collect.count if main.collect else main.shots or DEFAULT_SHOTS
     job = Job(entry=main, shots=shots, profile=program.options.profile, memory=usable_memory())
     try:
-        _cheapest(program, job, any_will_do=True)
+        _cheapest(program.registry, job, program.options.project.backend_options, any_will_do=True)
     except CompileError as refusal:
         return [found.with_severity("warning") for found in refusal.diagnostics]
     return []
 
 
-def _named(program: Program, job: Job, name: str) -> Choice:
-    backend, job = program.registry.find(Backend, name), _configured(program, job, name)
+def _named(registry: Registry, job: Job, presets: Presets, name: str) -> Choice:
+    backend, job = registry.find(Backend, name), _configured(presets, job, name)
     verdict = _assess(backend, job)
     if isinstance(verdict, Refusal):
         raise cannot_run(job, {name: verdict.reason}, phrase("exec.try-auto"))
     return Choice(backend, phrase("exec.as-asked"), job)
 
 
-def _cheapest(program: Program, job: Job, any_will_do: bool = False) -> Choice:
+def _cheapest(registry: Registry, job: Job, presets: Presets, any_will_do: bool = False) -> Choice:
     willing: list[tuple[Estimate, Backend]] = []
     refusals: dict[str, Phrase | str] = {}
     missing = []
     for name in _CANDIDATES:
-        if (backend := _own(program.registry, name)) is None:
+        if (backend := _own(registry, name)) is None:
             missing.append(name)
-        elif isinstance(verdict := _assess(backend, _configured(program, job, name)), Refusal):
+        elif isinstance(verdict := _assess(backend, _configured(presets, job, name)), Refusal):
             refusals[name] = verdict.reason
         else:
             willing.append((verdict, backend))
@@ -78,12 +89,11 @@ def _cheapest(program: Program, job: Job, any_will_do: bool = False) -> Choice:
         raise cannot_run(job, refusals, _advice(job, missing))
     estimate, backend = min(willing, key=lambda pair: pair[0].seconds)
     reason = phrase("exec.cheapest", reason=estimate.reason)
-    return Choice(backend, reason, _configured(program, job, backend.name))
+    return Choice(backend, reason, _configured(presets, job, backend.name))
 
 
-def _configured(program: Program, job: Job, backend: str) -> Job:
-    from_project = program.options.project.backend_options.get(backend, {})
-    return replace(job, options={**from_project, **job.options})
+def _configured(presets: Presets, job: Job, backend: str) -> Job:
+    return replace(job, options={**presets.get(backend, {}), **job.options})
 
 
 def _own(registry: Registry, name: str) -> Backend | None:
