@@ -1,5 +1,7 @@
 """Incremental SAT on the function graph, within an allowance."""
 
+import signal
+import sys
 import time
 
 from nm_passes.logic.effort import Effort, OutOfSteps
@@ -18,8 +20,9 @@ class Solver:
     """Encodes each node when a question first reaches it, and keeps what it has learnt."""
 
     def __init__(self, graph: Graph, effort: Effort) -> None:
-        from pysat.solvers import Cadical195
+        from pysat.solvers import Cadical195, pysolvers
 
+        self._interruption: type[Exception] = pysolvers.error
         self._graph = graph
         self._effort = effort
         self._solver = Cadical195(bootstrap_with=[[-1]])
@@ -36,7 +39,7 @@ class Solver:
         while True:
             started, before = time.monotonic(), solver.accum_stats()["conflicts"]
             solver.conf_budget(conflicts)
-            answer = solver.solve_limited(assumptions)
+            answer = self._solve_slice(assumptions)
             used = solver.accum_stats()["conflicts"] - before
             if answer is not None:
                 self._effort.spent += used * _STEPS_PER_CONFLICT
@@ -52,6 +55,17 @@ class Solver:
         """From now on, at least one of these literals is true."""
         self._encode(literals)
         self._solver.add_clause([self._signed(literal) for literal in literals])
+
+    def _solve_slice(self, assumptions: list[int]) -> bool | None:
+        try:
+            answer: bool | None = self._solver.solve_limited(assumptions)
+        except self._interruption:
+            # PySAT jumps out of its own handler for Ctrl-C, and leaves the signal blocked.
+            signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
+            if sys.platform != "win32":
+                signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+            raise KeyboardInterrupt from None
+        return answer
 
     def _model(self) -> Assignment:
         self._effort.spent += len(self._variables) // 8

@@ -44,13 +44,14 @@ class Examiner:
     """A fault is a departure from the contract beyond the tolerance, and beyond rounding too."""
 
     def __init__(self, contract: Contract, run: Run, terms: Terms) -> None:
+        self._threshold = terms.tolerance
+
         def watched(state: int) -> Outcome:
             outcome = run(state)
             self._threshold = max(self._threshold, terms.tolerance + 2 * outcome.noise)
             return outcome
 
         self._run = lru_cache(maxsize=64)(watched)
-        self._threshold: float = terms.tolerance
         self._free_phase = terms.up_to_global_phase
         self._is_xor = contract.kind == "xor"
         self._inputs = mask_of(contract.inputs)
@@ -70,13 +71,17 @@ class Examiner:
         # The function's value is read where the outputs and borrowed wires start at zero.
         plain = state & self._inputs
         return (
-            self._moved(0, 0)
-            or self._moved(state, 0)
-            or self._moved(plain, 0)
+            self.stray_wire(state)
+            or self.stray_wire(plain)
             or self._not_xored(state, plain)
+            or self.stray_wire(0)
             or self._relative_phase(plain, 0, signed=not self._is_xor)
             or self._relative_phase(state, plain, signed=False)
         )
+
+    def stray_wire(self, state: int) -> Finding | None:
+        """A wire that ends in superposition, or changed though it is no output. Scratch first."""
+        return self._moved(state, 0)
 
     def global_fault(self) -> Finding | None:
         amplitude = self._amplitude(0)

@@ -1,6 +1,7 @@
 """Tier B: the whole matrix of a narrow oracle, judged by the specification's norms."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from nm_core.verdicts import Terms
 from nm_passes.logic import Effort, Function
 from nm_passes.verify.examiner import Examiner, Outcome, mask_of
 from nm_passes.verify.matrices import matrix_of
-from nm_passes.verify.results import Established, Result, Unknown
+from nm_passes.verify.results import Established, Finding, Result, Unknown
 
 
 def establish_exhaustively(
@@ -29,15 +30,17 @@ def establish_exhaustively(
     leaked = matrix[[state for state in range(size) if state & clean]][:, allowed]
     leakage = float(norm(leaked, 2)) if clean else 0.0
     if leakage > terms.tolerance:
-        suspects = [allowed[int(np.argmax(norm(leaked, axis=0)))]]
-        return _refutation(matrix, contract, terms, suspects, leakage)
+        worst = allowed[int(np.argmax(norm(leaked, axis=0)))]
+        return _refutation(matrix, contract, terms, lambda judge: judge.stray_wire(worst), leakage)
 
     unit = _unit(matrix) if terms.up_to_global_phase else 1
     table = _nearest_table(matrix / unit, contract)
     difference = matrix - unit * _ideal(size, contract, table)
     distance = _row_sum_norm(difference[np.ix_(allowed, allowed)])
     if not distance <= terms.tolerance:
-        return _refutation(matrix, contract, terms, allowed, distance)
+        return _refutation(
+            matrix, contract, terms, lambda judge: judge.first_fault(allowed), distance
+        )
 
     width = len(contract.inputs)
     columns = len(contract.outputs) if contract.kind == "xor" else 1
@@ -105,13 +108,16 @@ def _outcome(matrix: Amplitudes, state: int) -> Outcome:
 
 
 def _refutation(
-    matrix: Amplitudes, contract: Contract, terms: Terms, suspects: list[int], distance: float
+    matrix: Amplitudes,
+    contract: Contract,
+    terms: Terms,
+    search: Callable[[Examiner], Finding | None],
+    distance: float,
 ) -> Result:
     # A norm sums over columns, so it can pass the tolerance where no single column does.
     for threshold in terms.tolerance, terms.tolerance / (4 * len(matrix)):
         stricter = replace(terms, tolerance=threshold)
         examiner = Examiner(contract, lambda state: _outcome(matrix, state), stricter)
-        finding = examiner.first_fault(suspects)
-        if finding and (len(suspects) > 1 or not contract.clean or finding.wire in contract.clean):
+        if finding := search(examiner):
             return finding
     return Unknown(phrase("verify.rounding", bound=distance, tolerance=terms.tolerance))

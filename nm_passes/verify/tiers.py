@@ -14,7 +14,7 @@ from nm_passes.verify.reports import about, label, refutation
 from nm_passes.verify.results import Established, Finding, Result, Unknown
 from nm_passes.verify.structural import Cause, establish_structurally
 
-_COMPARISON_STEPS = 20_000_000
+_COMPARISON_STEPS = 10_000_000
 
 
 def proved_function(oracle: Routine, proof: Proof) -> Function:
@@ -132,7 +132,7 @@ class Trial:
     def _comparison_steps(self, function: Function) -> float:
         if self.terms.timeout is not None:
             return self.effort.left
-        return _COMPARISON_STEPS + 1000 * len(function.graph.nodes)
+        return _COMPARISON_STEPS + 200 * len(function.graph.nodes)
 
     def _compare(
         self, function: Function, wanted: list[int], key: str, **words: str

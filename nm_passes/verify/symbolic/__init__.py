@@ -4,9 +4,9 @@ A method proves the contract or names suspect inputs. Only running a suspect ref
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from random import Random
 
 from nm_core.diagnostics import phrase
@@ -25,7 +25,7 @@ from nm_passes.verify.symbolic.suspects import Prosecutor
 Rung = Callable[[], Established | Finding | None]
 
 _QUICK_STEPS = 300_000
-_THOROUGH_STEPS = 6_000_000
+_THOROUGH_STEPS = 5_000_000
 _STEPS_PER_GATE = 50
 _GROWTH = 4
 _ANY_LENGTH, _SHORT, _NAMED = Lengths(), Lengths(refused=600), Lengths(named=96)
@@ -51,7 +51,7 @@ class Ladder:
         self._terms = terms
         self._effort = effort
         self._prosecutor = Prosecutor(oracle, contract, terms, effort)
-        self._leads: list[Attempt] = []
+        self._last_attempt: Attempt | None = None
         self._probes = _probes(oracle.width)
         self._variables = oracle.width - len(contract.clean)
         self._rounding = 0.0
@@ -118,8 +118,7 @@ class Ladder:
         lengths: Lengths = _ANY_LENGTH,
     ) -> Established | Finding | None:
         forms = algebra if isinstance(algebra, Forms) else (algebra or Forms)(self._effort)
-        attempt = Attempt(self._oracle, self._contract, forms, lengths)
-        self._leads = [attempt]
+        attempt = self._last_attempt = Attempt(self._oracle, self._contract, forms, lengths)
         action = attempt.action(self._terms.tolerance, fix_gauge)
         if action is None:
             if attempt.was_cut_short:
@@ -143,12 +142,15 @@ class Ladder:
 
     def probe(self, count: int) -> Finding | None:
         """Plain simulation of a few inputs, and of those that the last attempt points to."""
-        inputs: Iterable[int] = islice(self._probes, count)
-        if self._leads:
+
+        def inputs() -> Iterator[int]:
+            yield from islice(self._probes, 2)
             with self._effort.at_most(self._effort.left / 2):
-                leads = list(dict.fromkeys(self._leads[0].leads()))
-            inputs = chain(islice(self._probes, 1), leads[:count], inputs)
-        return self._prosecutor.first_fault(inputs)
+                leads = self._last_attempt.leads() if self._last_attempt else []
+            yield from list(dict.fromkeys(leads))[:count]
+            yield from islice(self._probes, count - 1)
+
+        return self._prosecutor.first_fault(inputs())
 
     def enumerate(self) -> Established | Finding | None:
         if self._variables > _MOST_ENUMERATED:
@@ -163,8 +165,7 @@ class Ladder:
 
 def _probes(width: int) -> Iterator[int]:
     draw, ones = Random(0).getrandbits, (1 << width) - 1
-    yield draw(width)
-    yield ones
+    yield from (0, draw(width), ones)
     while True:
         yield draw(width)
         rare = draw(width) & draw(width) & draw(width)

@@ -39,34 +39,27 @@ class Shape(Struct, frozen=True):
     outputs: tuple[Form, ...]
 
 
-class Action:
+class Action(Struct, frozen=True):
     """A circuit takes `start` to `end` and adds `phase`, to within `error` in operator norm."""
 
-    def __init__(
-        self,
-        forms: Forms,
-        reasoner: Reasoner,
-        start: list[Form],
-        end: list[Form],
-        phase: Phase,
-        error: float,
-    ) -> None:
-        self.forms = forms
-        self.reasoner = reasoner
-        self.start = start
-        self.end = end
-        self.phase = phase
-        self.error = error
+    forms: Forms
+    reasoner: Reasoner
+    start: list[Form]
+    end: list[Form]
+    phase: Phase
+    error: float
+    has_loose_angles: bool
 
     def establish(self, contract: Contract, terms: Terms) -> Established:
         """Raises `Suspect`, or `OutOfSteps` if it cannot tell. Callers judge the error bound."""
-        outputs = set(contract.outputs)
+        judged_apart = {*contract.outputs, *contract.clean}
         changes = [before ^ after for before, after in zip(self.start, self.end, strict=True)]
-        self._require_zero([form for wire, form in enumerate(changes) if wire not in outputs])
+        self._require_zero([changes[wire] for wire in contract.clean])
+        self._require_zero([form for wire, form in enumerate(changes) if wire not in judged_apart])
         values = [changes[wire] for wire in contract.outputs]
         self._require_inputs_alone(values, contract)
 
-        constant, sign, neglected = self._as_sign(terms.tolerance)
+        constant, sign, neglected = self._as_sign(terms.tolerance, contract.kind == "phase")
         if sign and values_at(self.forms.graph, [self.forms.literal(sign)], frozenset())[0]:
             constant, sign = constant + HALF, sign ^ ONE
         if contract.kind == "xor":
@@ -116,20 +109,31 @@ class Action:
             plain = graph.substitute(doubtful, dict.fromkeys(map(literal, others), FALSE))
             self._require_false(list(map(graph.xor, doubtful, plain)))
 
-    def _as_sign(self, tolerance: float) -> tuple[int, Form, float]:
+    def _as_sign(self, tolerance: float, may_mark: bool) -> tuple[int, Form, float]:
         """The phase as a constant plus pi times a form, and the radians that this leaves out."""
-        slack = units_of(min(tolerance / 100, 1e-8))
+        effort, slack = self.forms.effort, units_of(min(tolerance / 100, 1e-8))
         phase, neglected = _without_noise(self.phase, slack)
-        effort = self.forms.effort
-        if any(angle != HALF for angle in phase.terms.values()):
-            with suppress(OutOfSteps), effort.at_most(self._rewriting_steps(phase)):
-                constant, sign, rest = self._rewritten(phase, slack, tolerance)
-                return constant, sign, neglected + rest
-            with suppress(OutOfSteps), effort.at_most(self._rewriting_steps(phase)):
-                phase = as_products(phase, self.forms)
-        found = by_columns(phase, self.forms, self._constant_digit)
+        readings = [(phase, slack, neglected)]
+        if not self.has_loose_angles and any(noise_in(a, slack) for a in self.phase.terms.values()):
+            # Among round angles, what looks like noise is more likely meant.
+            readings.insert(0, (self.phase, 0, 0.0))
+        phase, _, neglected = readings[0]
+        # A true mark stays whole this way, where rewriting would take it to pieces.
+        products = self._as_products(phase) if may_mark else phase
+        if any(angle != HALF for angle in products.terms.values()):
+            for reading, slack, left_out in readings:
+                with suppress(OutOfSteps), effort.at_most(self._rewriting_steps(reading)):
+                    constant, sign, rest = self._rewritten(reading, slack, tolerance)
+                    return constant, sign, left_out + rest
+            products = products if may_mark else self._as_products(phase)
+        found = by_columns(products, self.forms, self._constant_digit)
         assert found is not None
         return *found, neglected
+
+    def _as_products(self, phase: Phase) -> Phase:
+        with suppress(OutOfSteps), self.forms.effort.at_most(self._rewriting_steps(phase)):
+            return as_products(phase, self.forms)
+        return phase
 
     def _rewriting_steps(self, phase: Phase) -> float:
         return min(

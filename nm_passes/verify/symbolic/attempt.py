@@ -55,7 +55,6 @@ def _wires_touched(body: Body) -> list[int]:
 
 class Attempt:
     def __init__(self, oracle: Routine, contract: Contract, forms: Forms, lengths: Lengths) -> None:
-        forms.effort.spend(oracle.width)
         clean = set(contract.clean)
         self._oracle = oracle
         self._forms = forms
@@ -80,7 +79,8 @@ class Attempt:
         if not state.is_classical:
             return None
         error = rules.error + gauge.error + state.neglected
-        return Action(self._forms, self._reasoner, self._start, state.wires, state.phase, error)
+        forms, is_loose = self._forms, bool(state.slack)
+        return Action(forms, self._reasoner, self._start, state.wires, state.phase, error, is_loose)
 
     def leads(self) -> list[int]:
         """Rare inputs that may be why the attempt failed."""

@@ -40,6 +40,7 @@ class Forms:
     def input(self, wire: int) -> Form:
         """A wire's value on entry."""
         if wire not in self._inputs:
+            self.effort.spend(4)
             self._inputs[wire] = frozenset((len(self.definitions),))
             self.definitions.append(None)
         return self._inputs[wire]

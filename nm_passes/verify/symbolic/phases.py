@@ -140,7 +140,8 @@ class _Columns:
         """Takes out a column: its weight, its digits, and the constant that negations leave."""
         level = heappop(self.levels)
         weight, digits, constant = 1 << level, [], 0
-        for form in sorted(self._filed.pop(level), key=simplicity):
+        # By age, so that digits which cancel for a local reason are added one after another.
+        for form in sorted(self._filed.pop(level), key=lambda f: (max(f), len(f), hash(f))):
             angle = self._angles.get(form, 0)
             if angle & weight:
                 # A run of ones is cheaper as one negative digit and a carry.
