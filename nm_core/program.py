@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from nm_core.diagnostics import CompileError, Diagnostic, error
+from nm_core.display import mime_bundle
 from nm_core.identity import oracle_identity
 from nm_core.ir import Entry, Module, Routine
 from nm_core.options import Options
@@ -18,6 +19,8 @@ from nm_core.verdicts import Proof
 
 class Program:
     """A concrete module with the proofs of its oracles or, if not `ok`, the reasons why not."""
+
+    _repr_mimebundle_ = mime_bundle
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner

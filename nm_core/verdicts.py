@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from nm_core.diagnostics import Diagnostic
+from nm_core.display import mime_bundle
 from nm_core.ir import Obligation, Routine
 from nm_core.profiles import TOLERANCE
 from nm_core.source import Span
@@ -87,6 +88,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
     fault: Fault | None = None
     counterexample: Counterexample | None = None
     diagnostics: tuple[Diagnostic, ...] = ()
+
+    _repr_mimebundle_ = mime_bundle
 
     def to_json(self) -> dict[str, object]:
         return {

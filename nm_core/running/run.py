@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nm_core.diagnostics import CompileError, diagnostic, error, phrase
+from nm_core.display import mime_bundle
 from nm_core.ir import Assert, Entry
 from nm_core.plugins.backend import Backend, Job, Monitor, Precision
 from nm_core.plugins.loading import blaming, load
@@ -40,6 +41,8 @@ class RunResult(Struct, frozen=True, kw_only=True):
     """Whether there are more states than `probabilities` lists."""
     rows: tuple[str, ...] | None = None
     """What `collect` gathered or, with `keep_rows`, each shot's key. Both are in order."""
+
+    _repr_mimebundle_ = mime_bundle
 
     def to_json(self) -> dict[str, object]:
         fields: dict[str, object] = {
