@@ -121,9 +121,13 @@ def _returned_value(frame: Frame, node: syntax.Return) -> Value:
 
 
 def _assert(frame: Frame, node: syntax.Assert) -> None:
+    test = condition(frame, node.condition)
+    if isinstance(test, bool) and frame.unitary:
+        if not (test or frame.build.on_trial):
+            raise frame.error("comptime.assertion", node.condition)
+        return
     frame.effect(phrase("oracle.assertion"), node)
-    test = classical.lift(frame, condition(frame, node.condition), node)
-    frame.ops.append(ir.Assert(test.expr, frame.span(node.condition)))
+    frame.ops.append(ir.Assert(classical.lift(frame, test, node).expr, frame.span(node.condition)))
 
 
 def _binding(frame: Frame, node: syntax.Binding) -> None:

@@ -17,7 +17,6 @@ _EFFECTS: dict[type, str] = {
     syntax.Sample: "sampling",
     syntax.Collect: "sampling",
     syntax.Return: "returning",
-    syntax.Assert: "assertion",
 }
 
 
