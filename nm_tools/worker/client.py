@@ -12,11 +12,20 @@ from typing import Self
 import msgspec
 
 from nm_core.diagnostics import suggestion
+from nm_core.diagnostics.wording import language_of
 from nm_core.running.limits import usable_memory
 from nm_tools.worker.process import Ended, Process
-from nm_tools.worker.protocol import OPERATIONS, TIME_LIMIT, Envelope, Message, encode, failure
+from nm_tools.worker.protocol import (
+    OPERATIONS,
+    TIME_LIMIT,
+    Envelope,
+    Failure,
+    Message,
+    encode,
+    failure,
+)
 
-_ENVELOPE = frozenset(Envelope.__struct_encode_fields__)
+_ENVELOPE = frozenset(Envelope.__struct_encode_fields__) - {"lang"}
 
 
 class Job:
@@ -28,6 +37,9 @@ class Job:
         self.reply: Future[Message] = Future()
         # Only `Worker.cancel` may end it early.
         self.reply.set_running_or_notify_cancel()
+
+    def failure(self, kind: Failure, **arguments: object) -> Message:
+        return failure(kind, language_of(self.envelope.lang or ""), **arguments)
 
 
 class Worker:
@@ -93,17 +105,17 @@ class Worker:
         with self._lock:
             if not refusal and (channel := job.envelope.channel) is not None:
                 for stale in [j for j in self._unanswered if j.envelope.channel == channel]:
-                    self._settle(stale, failure("superseded"))
+                    self._settle(stale, stale.failure("superseded"))
             self._unanswered.add(job)
             if refusal or self._is_closed:
-                self._settle(job, refusal or failure("cancelled"))
+                self._settle(job, refusal or job.failure("cancelled"))
             else:
                 self._queue.put(job)
         return job
 
     def cancel(self, job: Job) -> bool:
         """Answers a request at once and stops its work. False if it was answered already."""
-        return self._settle(job, failure("cancelled"))
+        return not job.reply.done() and self._settle(job, job.failure("cancelled"))
 
     def close(self) -> None:
         """Cancels what is unanswered, and ends the child."""
@@ -115,11 +127,11 @@ class Worker:
         self._thread.join()
 
     def _job_for(self, request: object) -> tuple[Job, Message | None]:
-        fields = request if isinstance(request, dict) else {}
+        fields = {**self._defaults, **request} if isinstance(request, dict) else {}
         try:
-            envelope = msgspec.convert(request, Envelope)
+            envelope = msgspec.convert(fields or request, Envelope)
             own = {key: value for key, value in fields.items() if key not in _ENVELOPE}
-            line = encode([self.operations.get(envelope.op), {**self._defaults, **own}])
+            line = encode([self.operations.get(envelope.op), own])
         except (msgspec.ValidationError, RecursionError, UnicodeError) as fault:
             name = fields["id"] if type(fields.get("id")) in (int, str) else None
             return Job(Envelope("", name)), failure("malformed", reason=fault)
@@ -144,7 +156,7 @@ class Worker:
                 if not job.reply.done():
                     self._carry_out(job)
             except (Ended, OSError) as ending:
-                self._settle(job, failure("crash", reason=ending))
+                self._settle(job, job.failure("crash", reason=ending))
                 self._process.kill()
         self._process.kill()
 
@@ -175,5 +187,5 @@ class Worker:
             if line := self._process.receive(deadline - monotonic()):
                 return line
             if monotonic() >= deadline:
-                self._settle(job, failure("timeout", seconds=seconds))
+                self._settle(job, job.failure("timeout", seconds=seconds))
         return None

@@ -28,7 +28,7 @@ def answer(operation: str, fields: Message, session: Session) -> Message:
         report: Report = load(operation)(request, session)
     except CompileError as refusal:
         report = Report(ok=False, diagnostics=refusal.diagnostics)
-    diagnostics = [found.to_json() for found in report.diagnostics]
+    diagnostics = [found.in_language(request.language).to_json() for found in report.diagnostics]
     state = {} if "features" in report.fields else _effective_state(request, session)
     return {"result": {"ok": report.ok, "diagnostics": diagnostics, **state, **report.fields}}
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from nm_core.diagnostics import error
+from nm_core.diagnostics.wording import Language
 from nm_core.options import Settings
 
 TimeLimit = Annotated[
@@ -17,14 +18,18 @@ MemoryLimit = Annotated[
 ]
 
 
-def request_defaults(settings: Settings) -> dict[str, object]:
+def request_defaults(settings: Settings, language: Language) -> dict[str, object]:
     """A server's flags as request fields, for the requests that leave them out."""
     own = {"experimental", "profile"}
     if unusable := [name for name, value in settings.items() if value and name not in own]:
         raise typer.BadParameter(f"a server takes `{unusable[0]}` from nm.toml or from a request")
     features = settings.get("experimental") or ()
     assert not isinstance(features, bool)
-    return {"experimental": dict.fromkeys(features, True), "profile": settings.get("profile")}
+    return {
+        "experimental": dict.fromkeys(features, True),
+        "profile": settings.get("profile"),
+        "lang": language,
+    }
 
 
 def require_library(name: str, command: str) -> None:

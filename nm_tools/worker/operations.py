@@ -151,9 +151,13 @@ def explain(request: ExplainRequest, session: Session) -> Report:
     from nm_passes.inspection import codes, explanation
 
     if request.code is not None:
-        return Report(fields=msgspec.to_builtins(codes.explain_code(request.code)))
+        return Report(
+            fields=msgspec.to_builtins(codes.explain_code(request.code, request.language))
+        )
     program = session.check(request)
-    return program_report(program, lambda: Report(fields=explanation.explain(program).to_json()))
+    return program_report(
+        program, lambda: Report(fields=explanation.explain(program, request.language).to_json())
+    )
 
 
 class DrawRequest(RoutineRequest, frozen=True, kw_only=True):

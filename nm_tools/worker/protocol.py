@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from nm_core.diagnostics import diagnostic
+from nm_core.diagnostics.wording import Language, language_of
 from nm_core.features import FEATURES, enable
 from nm_core.options import Settings
 
@@ -32,6 +33,8 @@ class Envelope(Struct, frozen=True, rename="camel"):
     channel: str | None = None
     """A request supersedes any unanswered one on its channel."""
     time_limit: Annotated[float, Meta(gt=0)] | None = None
+    lang: str | None = None
+    """The operation has this one too."""
 
 
 class Request(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True):
@@ -45,7 +48,11 @@ class Request(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_
         Literal["full", "frozen"] | None,
         Meta(description="The table of limits. The default is nm.toml's, else full."),
     ] = None
-    lang: Annotated[str | None, Meta(description="The language wanted for messages.")] = None
+    lang: Annotated[str | None, Meta(description="Of messages: en or tr.")] = None
+
+    @property
+    def language(self) -> Language:
+        return language_of(self.lang or "")
 
     def settings(self) -> Settings:
         wanted = self.experimental
@@ -56,9 +63,9 @@ class Request(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_
         return Settings(experimental=[n for n, on in wanted.items() if on], profile=self.profile)
 
 
-def failure(kind: Failure, /, **arguments: object) -> Message:
+def failure(kind: Failure, language: Language = "en", /, **arguments: object) -> Message:
     """A reply, less its `id`, to a request that has no result."""
-    found = diagnostic(f"server.{kind}", **arguments)
+    found = diagnostic(f"server.{kind}", **arguments).in_language(language)
     error = {"kind": kind, "code": found.code, "message": found.message, "hint": found.hint}
     return {"error": error}
 

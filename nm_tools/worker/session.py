@@ -1,7 +1,7 @@
 """What an operation may use in the child process, and what lasts there between requests."""
 
+import os
 from collections import OrderedDict
-from os.path import isfile
 from pathlib import Path
 from typing import Annotated
 
@@ -31,7 +31,7 @@ class FileRequest(Request, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.source is None and self.path is None:
             raise ValueError("Expected `source` or `path`")
-        if self.path is not None and (not self.path or "\0" in self.path):
+        if self.path is not None and (not self.path or 0 in os.fsencode(self.path)):
             raise ValueError("Expected a file's name - at `$.path`")
 
 
@@ -63,6 +63,8 @@ class Session:
         """The folder outside which nothing is read, if there is one."""
         self.proofs = ProofCache()
         self.compiler = Compiler(proof_cache=self.proofs)
+        self.kept: dict[object, object] = {}
+        """What one operation leaves for the next. It goes with the process, so is only a cache."""
 
     def attempt(self, request: ProgramRequest) -> Program:
         """The request's program, which is not `ok` if it has errors."""
@@ -92,7 +94,9 @@ class Session:
         if self.root is None:
             return place
         # The compiler keeps imports within the project's folder and its shelf of packages.
-        folder = next((f for f in real(place).parents if isfile(f / "nm.toml")), place.parent)
+        folder = next(
+            (f for f in real(place).parents if os.path.isfile(f / "nm.toml")), place.parent
+        )
         for needed in (place, folder / "nm.toml", place.parent, folder / "packages"):
             if not real(needed).is_relative_to(self.root):
                 raise error("server.outside", path=needed, root=self.root)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from nm_core.diagnostics.wording import Language
 from nm_core.options import Settings
 from nm_tools.cli.report import Report
 from nm_tools.worker.launching import MemoryLimit, TimeLimit, request_defaults
@@ -12,6 +13,7 @@ from nm_tools.worker.protocol import TIME_LIMIT
 
 def worker(
     settings: Settings,
+    language: Language,
     root: Annotated[
         Path | None,
         typer.Option(exists=True, file_okay=False, help="Read no file outside this folder."),
@@ -26,7 +28,7 @@ def worker(
     from nm_tools.worker import Worker
     from nm_tools.worker.stdio import serve
 
-    defaults, memory = request_defaults(settings), memory_limit and memory_limit << 20
+    defaults, memory = request_defaults(settings, language), memory_limit and memory_limit << 20
     with Worker(root=root, time_limit=time_limit, memory=memory, defaults=defaults) as child:
         serve(child, sys.stdin.buffer, sys.stdout.buffer)
     raise typer.Exit
