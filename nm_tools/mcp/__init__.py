@@ -1,0 +1,1 @@
+"""The worker's operations as tools of the Model Context Protocol."""
