@@ -105,8 +105,7 @@ def test_modular_addition_of_operands_in_range(n, m):
 @pytest.mark.parametrize("m", [0, 9])
 def test_a_modulus_out_of_range_is_refused(m):
     body = f"let a = qreg[3]; let b = qreg[3]; let w = qreg[4]; add_mod<3, {m}>(a, b, w);"
-    with pytest.raises(nm.CompileError, match="the modulus M must be from 1 to"):
-        nm.compile(in_main(body, USE), experimental=True)
+    assert codes(in_main(body, USE)) == ["NM-COMPTIME-010"]
 
 
 def test_a_wrong_specification_is_refuted():
