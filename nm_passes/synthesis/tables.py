@@ -9,12 +9,14 @@ from nm_core import Source, Span
 from nm_core.diagnostics import error
 
 MOST_INPUTS = 12
-_COMMENT = re.compile(r"#|//")
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)|//")
+"""A spreadsheet's `#REF!` or `#N/A` is a bad cell, not a comment."""
+_POINT = re.compile(r"(?<=[0-9])\.0+(?![\w.])")
 _CELL = re.compile(r"""[^\s,;|:"'\[\]]+""")
 _BAR = re.compile(r"->|=>|→|[|:]")
-_RULE = re.compile(r"[-=+]+")
+_RULE = re.compile(r"[-=+]+|```\w*")
 _NUMBER = re.compile(r"[0-9]+")
-_INDEXED = re.compile(r"([^\W\d]+)\[?([0-9]{1,4})\]?")
+_NAME = re.compile(r"([^\W\d]+)\[?([0-9]{0,4})")
 
 
 class Table(NamedTuple):
@@ -77,14 +79,18 @@ class _Row(NamedTuple):
         return [cell for side in self.sides for cell in side]
 
     @property
+    def is_title(self) -> bool:
+        bits = sum(cell in ("0", "1") for cell in self.cells)
+        return not self.cells[0][0].isdigit() and 2 * bits <= len(self.cells)
+
+    @property
     def is_data(self) -> bool:
         return all(map(_NUMBER.fullmatch, self.cells))
 
 
 def read_table(source: Source, inputs: int | None, outputs: int | None) -> Table:
     rows = _rows(source)
-    # A title or heading starts with a word. Anything else must be data.
-    start = next((i for i, row in enumerate(rows) if row.cells[0][0].isdigit()), len(rows))
+    start = next((i for i, row in enumerate(rows) if not row.is_title), len(rows))
     heading, rows = rows[start - 1] if start else None, rows[start:]
     if not rows:
         raise error("synth.table-length", Span(source, 0, 0), count=0)
@@ -99,7 +105,8 @@ def read_table(source: Source, inputs: int | None, outputs: int | None) -> Table
 def _rows(source: Source) -> list[_Row]:
     rows = []
     for line in re.finditer(r".+", source.text):
-        sides = [_CELL.findall(side) for side in _BAR.split(_COMMENT.split(line[0])[0])]
+        text = _POINT.sub("", _COMMENT.split(line[0])[0])
+        sides = [_CELL.findall(side) for side in _BAR.split(text)]
         row = _Row([side for side in sides if side], Span(source, *line.span()))
         if not all(map(_RULE.fullmatch, row.cells)):
             rows.append(row)
@@ -124,12 +131,17 @@ def _from_rows(
 ) -> Table:
     first = rows[0]
     width = len("".join(first.cells))
-    split = inputs or _input_count(first, width, outputs)
+    names = _names(heading, width)
+    named = [column for column in range(width) if names[column][0] == "x"]
+    # In `x y z f`, the one `x` is not all the inputs.
+    named = named if 1 < len(named) < width else []
+    split = inputs or len(named) or _input_count(first, width, outputs)
     if split > MOST_INPUTS:
         raise error("synth.table-too-large", first.span, limit=MOST_INPUTS)
     if not 0 < split < width or outputs not in (None, width - split):
         raise error("synth.row-width", first.span, found=width, wanted=split + (outputs or 1))
-    order = _order(heading, split, width)
+    columns = named if len(named) == split else list(range(split))
+    order = _order(names, columns.copy())
     values: dict[int, int] = {}
     for row in rows:
         bits = "".join(row.cells)
@@ -137,12 +149,12 @@ def _from_rows(
             raise error("synth.not-a-row", row.span)
         if len(bits) != width:
             raise error("synth.row-width", row.span, found=len(bits), wanted=width)
-        value, x = divmod(sum(int(bits[i]) << order[i] for i in range(width)), 1 << split)
+        value, x = divmod(int("".join(bits[column] for column in reversed(order)), 2), 1 << split)
         if values.setdefault(x, value) != value:
-            raise error("synth.rows-conflict", row.span, bits=bits[:split])
+            raise error("synth.rows-conflict", row.span, bits="".join(bits[c] for c in columns))
     for x in range(1 << split):
         if x not in values:
-            bits = "".join(str(x >> order[i] & 1) for i in range(split))
+            bits = "".join(str(x >> order.index(column) & 1) for column in columns)
             raise error("synth.row-missing", rows[-1].span, bits=bits)
     return Table([values[x] for x in range(1 << split)], width - split)
 
@@ -152,14 +164,17 @@ def _input_count(row: _Row, width: int, outputs: int | None) -> int:
     return len(groups[0]) if len(groups) == 2 else width - (outputs or 1)
 
 
-def _order(heading: _Row | None, split: int, width: int) -> list[int]:
-    """Each column's place among the inputs and then the outputs. `x2 x1 x0` reverses them."""
-    order = list(range(width))
+def _names(heading: _Row | None, width: int) -> list[tuple[str, int]]:
+    """Each column's stem and index, as `x2` or `x[2]` gives them."""
     text = heading.span.source.text[heading.span.start : heading.span.end] if heading else ""
-    names = [_INDEXED.fullmatch(name) for name in re.findall(r"\w+(?:\[[0-9]+\])?", text)]
-    for start, stop in ((0, split), (split, width)) if len(names) == width else ():
-        found = [name for name in names[start:stop] if name]
-        indices = [int(name[2]) for name in found]
-        if len({name[1] for name in found}) == 1 and len(set(indices)) == stop - start:
-            order[start:stop] = [start + sorted(indices).index(index) for index in indices]
-    return order
+    names = [(stem, int(index or 0)) for stem, index in _NAME.findall(text)]
+    return names if len(names) == width else [("", 0)] * width
+
+
+def _order(names: list[tuple[str, int]], inputs: list[int]) -> list[int]:
+    """The columns, inputs first. Those named like `x2 x1 x0` go by their numbers."""
+    outputs = sorted(set(range(len(names))) - set(inputs))
+    for group in inputs, outputs:
+        if len({names[column][0] for column in group}) == 1:
+            group.sort(key=names.__getitem__)
+    return inputs + outputs

@@ -103,6 +103,9 @@ def test_bad_dimacs_is_located(synth, text, line, words):
         "0, 1, 0, 0",
         "f\n0\n1\n0\n0\n",
         ROWS,
+        f"```\n{ROWS.replace('1', '1.0')}```\n",
+        "f,x1,x0\n0,0,0\n1,0,1\n0,1,0\n0,1,1\n",
+        "x y f\n" + ROWS,
         "\ufeffa,b,f\r\n" + ROWS.replace(" ", ",").replace("\n", "\r\n"),
         '"0";"0";"0"\n;;\n"1";"1";"0"\n"0";"1";"0"\n"1";"0";"1"\n',
         "# one row is true\n00 -> 0\n10 -> 1 // this\n01 -> 0\n11 -> 0\n",
@@ -119,9 +122,10 @@ def test_several_outputs(synth):
     expected = synthesise_table([0, 1, 3, 2], "f").source
     assert nm_cli("synth", "--table", "0,1,3,2", "--name", "f").stdout == expected
     assert synth("--table", "00 | 00\n10 | 10\n01 | 11\n11 | 01").json["text"] == expected
-    columns = "x0,x1,y1,y0\n0,0,0,0\n1,0,0,1\n0,1,1,1\n1,1,1,0"
+    columns = "a,b,y1,y0\n0,0,0,0\n1,0,0,1\n0,1,1,1\n1,1,1,0"
     assert synth("--table", columns, "--outputs", 2).json["text"] == expected
     assert synth("--table", columns, "--inputs", 2).json["text"] == expected
+    assert synth("--table", columns.replace("a,b", "x0,x1")).json["text"] == expected
     assert synth("--table", columns).codes == ["NM-SYNTH-004"]
 
 
@@ -138,6 +142,7 @@ def test_several_outputs(synth):
         (ROWS + "1 0\n", [], 5, "2 bits, where 3"),
         (ROWS.replace("1 0 1", "1 - 1"), [], 2, "other than the bits"),
         (ROWS.replace("1 0 1", "1 0 2"), [], 2, "other than the bits"),
+        (ROWS.replace("0 0 0", "#N/A 0 0"), [], 1, "other than the bits"),
         ("01" * 4096, [], 1, "more than 12 inputs"),
     ],
     ids=lambda value: str(value)[:20],
