@@ -84,7 +84,7 @@ def test_the_bug_is_found_and_the_fix_proved(outputs):
 @pytest.mark.parametrize(
     ("label", "hits"),
     [
-        ("search(oracle)", range(700)),
+        ("search(oracle)", range(200)),
         ("search(fixed)", range(935, 985)),
         ("nm.run(program, shots=1000, seed=7)", range(935, 985)),
     ],
