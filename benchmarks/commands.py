@@ -94,7 +94,7 @@ def seconds(command: str, lines: int, repeats: int, source: str = "") -> float:
         def run() -> None:
             shutil.rmtree(folder / "new", ignore_errors=True)
             (folder / "untidy.nm").write_text(source.replace(", ", ","))
-            subprocess.run(arguments, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
 
         return best_time(run, repeats)
 

@@ -127,3 +127,11 @@ def test_the_command_writes_svg_and_draws_a_wrong_oracle_but_fails(tmp_path):
     file.write_text("fn main() { X(q); }")
     assert nm_cli("draw", file, "-o", tmp_path / "b.svg").status == 1
     assert not (tmp_path / "b.svg").exists()
+
+
+def test_a_run_plots_the_counts_that_it_reports(tmp_path):
+    (file := tmp_path / "a.nm").write_text(in_main("let q = qreg[1]; X(q); measure(q[0]);"))
+    report = nm_cli("run", file, "--shots", 50, "--plot", tmp_path / "a.svg", "--json").json
+    assert report["counts"] == {"1": 50}
+    assert "100.0% (50)" in texts((tmp_path / "a.svg").read_text())
+    assert nm_cli("run", file, "--plot", file, "--json").codes == ["NM-FILE-004"]
