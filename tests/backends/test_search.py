@@ -1,6 +1,7 @@
 """Searches that are far wider than any dense state."""
 
 import math
+import random
 
 import numpy as np
 import pytest
@@ -85,3 +86,13 @@ def test_controlled_rounds_keep_scratch_out_of_the_state():
     state.apply(body)
     assert state.axes == 6
     assert np.abs(state.amplitudes() - evolve(basis_state(width + 1), body)).max() < 1e-11
+
+
+def test_tables_that_are_never_reused_are_soon_given_up(calls):
+    rng = random.Random(0)
+    kinds = [("H", 1), ("T", 1), ("X", 2), ("X", 3)]
+    body = [gate(name, *rng.sample(range(5), size)) for name, size in rng.choices(kinds, k=5000)]
+    state = Statevector(job_of(5))
+    state.apply(tuple(body))
+    assert calls["scan"] < 100
+    assert np.abs(state.amplitudes() - evolve(basis_state(5), body)).max() < 1e-10

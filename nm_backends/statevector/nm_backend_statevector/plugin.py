@@ -9,7 +9,7 @@ from nm_core.running.survey import expected_branches
 
 # Loading the kernels takes longer than this, but only once in a process.
 _SECONDS_TO_START = 0.02
-_SECONDS_A_GATE = 5e-6
+_SECONDS_A_GATE = 7e-6
 _SECONDS_A_MEASUREMENT = 5e-5
 _SECONDS_AN_AMPLITUDE = 1e-10
 _SECONDS_A_NUMPY_STEP = 3e-5

@@ -43,6 +43,8 @@ class Planner:
         self.layout = layout
         self._drain = drain
         self._depth = 0
+        self._credit = 0
+        """Reuse earns it, and evaluating a run that the engine could have done spends it."""
         self._remembered: dict[Hashable, _Remembered] = {}
 
     def plan(self, body: Body) -> None:
@@ -107,13 +109,13 @@ class Planner:
         roles = roles_in(ops, layout)
         # Gates on axes alone are worth a table only if it will be used again.
         worth_trying_from = 0 if _recurs(ops, bool(self._depth)) else len(ops)
-        position = 0
+        position, self._credit = 0, _MOST_REMEMBERED
         while position < len(ops):
             controls, target, matrix = op = ops[position]
             if not controls:
                 layout.turn(target, matrix)
             elif not layout.functions and layout.axis_of.keys() >= {*controls, target}:
-                if len(controls) > 1 and position >= worth_trying_from:
+                if len(controls) > 1 and position >= worth_trying_from and self._credit > 0:
                     reached, worth_trying_from = self._run(ops, position, roles, optional=True)
                     if reached > position:
                         position = reached
@@ -204,6 +206,7 @@ class Planner:
         key = None if layout.functions else (layout.signature(), ops[start])
         known = self._remembered.get(key)
         if known is None or ops[start : start + len(known.ops)] != known.ops:
+            self._credit -= optional
             trial = layout.copy()
             run = closed_run(trial, roles.dense, ops, start)
             if run.end == start:
@@ -217,6 +220,8 @@ class Planner:
                 if len(self._remembered) == _MOST_REMEMBERED:
                     del self._remembered[next(iter(self._remembered))]
                 self._remembered[key] = known
+        else:
+            self._credit += 1
         layout.functions, layout.turns = dict(known.after.functions), dict(known.after.turns)
         layout.axis_of = dict(known.after.axis_of)
         layout.actions += known.after.actions
