@@ -75,8 +75,10 @@ def resolve_options(path: Path | None = None, **settings: Unpack[Settings]) -> O
 def _edits(filed: PassEdits, settings: Settings) -> PassEdits:
     given = settings.get("pass_options", {})
     overridden = {f"{name}.{option}" for name, options in given.items() for option in options}
+    added = _listed(settings.get("add_passes", ()))
+    at_hand = {step.name for step in added if isinstance(step, Pass)}
     return PassEdits(
-        add=(*filed.add, *_listed(settings.get("add_passes", ()))),
+        add=(*(name for name in filed.add if name not in at_hand), *added),
         replace={**filed.replace, **settings.get("replace_passes", {})},
         drop=(*filed.drop, *_listed(settings.get("drop_passes", ()))),
         options={

@@ -51,7 +51,7 @@ def verify_oracle(
         for given in (circuit, against)[: 1 + (against is not None)]
     ]
     context = runners[0].context
-    circuits = [_unitary(runner.facts["module"]) for runner in runners]
+    circuits = [_unitary(runner.originals["module"]) for runner in runners]
     layout = Layout(circuits, context.options.profile.register_width)
     roles = {"inputs": inputs, "outputs": outputs, "clean": clean}
     wires = layout.assign({name: () if role is None else role for name, role in roles.items()})
@@ -69,7 +69,7 @@ def verify_oracle(
     oracle, other = replace(oracle, contract=contract), others[0] if others else None
     verdict = decide(oracle, other)
     warnings = [shown for runner in runners for shown in runner.context.log.shown]
-    modules = [runner.facts["module"] for runner in runners]
+    modules = [runner.originals["module"] for runner in runners]
     if not terms.up_to_global_phase and (shifted := _shifted(modules)):
         is_moved = verdict.verdict == "proved" and kind == "xor"
         # A shift of half a turn leaves a phase oracle one still, of the opposite function.
@@ -96,6 +96,7 @@ def _read(compiler: Compiler, circuit: object, settings: Settings) -> Runner:
         # Every OpenQASM program has a semicolon, and hardly any path does.
         circuit = Source(circuit, "circuit.qasm") if ";" in circuit else Path(circuit)
     runner = compiler.start(circuit, **settings)
+    # A file is judged as it is written, so only the module from before any rewrite is read.
     runner.reach("module")
     return runner
 

@@ -41,7 +41,10 @@ def passes(
         if file is None or draw:
             raise typer.BadParameter("it needs a FILE, and draws nothing", param_hint="--run")
         return _run(compiler, file, until or "circuit", to, settings)
-    pipeline = compiler.pipeline(resolve_options(file or Path("main.nm"), **settings))
+    if file:
+        pipeline = compiler.start(file, **settings).passes
+    else:
+        pipeline = compiler.pipeline(resolve_options(Path("main.nm"), **settings))
     if until:
         steps = plan_until(pipeline, until, GIVEN)
     else:
