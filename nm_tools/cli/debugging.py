@@ -6,8 +6,7 @@ from collections.abc import Callable
 from nm_core import CompileError
 from nm_core.diagnostics.render import printable
 from nm_core.semantics.gf2 import to_int
-from nm_passes.debugging import Session, Snapshot, Trace
-from nm_passes.debugging.factors import Factor
+from nm_passes.debugging import Factor, Session, Snapshot, Trace
 from nm_passes.inspection.notation import clipped, phase_label, value_text
 from nm_tools.cli.tables import print_table
 
