@@ -103,6 +103,7 @@ class _EntryBuilder:
             raise frame.error("type.collect-row", node.count)
         assert isinstance(row, Classical)
         self._collect = ir.Collect(count, row.expr)
+        frame.build.collected = count
         check_not_shadowing(frame, binding.name)
         rows = Classical(Type("Rows", row.type.sizes), ir.Rows())
         frame.bind(binding.name.text, annotated(frame, binding, rows))

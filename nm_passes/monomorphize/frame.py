@@ -27,6 +27,11 @@ class OverLimit(Exception):
         self.refusal = refusal
 
 
+def _rows(*views: Qubits) -> list[ir.Wires]:
+    """The i-th wires of some registers. Layers of gates on the same registers share these."""
+    return list(zip(*(view.wires for view in views), strict=True))
+
+
 class Build:
     """What all the routines of one module share."""
 
@@ -38,11 +43,14 @@ class Build:
         self.call = call
         # Angles in nested loops repeat: a Fourier transform has one for each distance.
         self.real_operation = lru_cache(maxsize=4096, typed=True)(real_operation)
+        self.rows = lru_cache(maxsize=16)(_rows)
         self.stack: list[Frame] = []
         self.steps = 0
         self.blocks = 0
         self.errors = 0
         self.generic_instances = 0
+        self.collected = 0
+        """The number of rows of the entry point being built."""
         self.on_trial = False
         """Whether angles are stand-ins, as when checking a circuit that nothing calls."""
         self.instances: dict[object, Instance] = {}
@@ -50,6 +58,7 @@ class Build:
         self.signatures: dict[object, tuple[Type, ...]] = {}
         self.gate_shapes: dict[ir.Routine, dict[tuple[str, int, int], Span | None]] = {}
         self.instantiated: set[Symbol] = set()
+        self.skipped: dict[int, tuple[Symbol, syntax.Node, tuple[str, ...]]] = {}
         self.broken: set[Symbol] = set()
         """Definitions whose very declaration has been refused."""
         self.roots: list[ir.Routine] = []
@@ -143,6 +152,12 @@ class Frame:
             refusal = diagnostic(key, self.span(node), what=what)
             raise CompileError(refusal.also(phrase("type.because-of-this"), cause))
         self.first_effect = self.first_effect or self.span(node)
+
+    def skip(self, code: syntax.Node | None) -> None:
+        """Notes code that this instantiation leaves out, so that its names are still checked."""
+        skipped = self.build.skipped
+        if code and self.symbol and not self.namespace.is_standard and id(code) not in skipped:
+            skipped[id(code)] = self.symbol, code, tuple(self.names)
 
     def allocate(self, name: str, size: int, kind: str = "QReg") -> Qubits:
         """The next wires, under a name that no other register of the routine has."""

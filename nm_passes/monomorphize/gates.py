@@ -1,5 +1,7 @@
 """Applies a named gate, once or across registers."""
 
+from itertools import repeat
+
 from nm_core import Span, ir
 from nm_core.gates import GATES, SPELLINGS
 from nm_passes.monomorphize.evaluator import angle
@@ -49,5 +51,6 @@ def apply_gate(frame: Frame, node: syntax.Call, name: str) -> None:
             "type.unequal-registers", node, sizes=", ".join(str(v.size) for v in views)
         )
     check_disjoint(frame, list(zip(views, arguments, strict=False)))
-    for row in zip(*(view.wires for view in views), strict=True):
-        frame.ops.append(ir.Gate(base, row[controls:], row[:controls], angles, span))
+    targets = frame.build.rows(*views[controls:])
+    outer = frame.build.rows(*views[:controls]) if controls else repeat(())
+    frame.ops += map(ir.Gate, repeat(base), targets, outer, repeat(angles), repeat(span))

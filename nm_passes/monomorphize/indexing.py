@@ -9,7 +9,11 @@ from nm_passes.parse.nm import syntax
 
 def element(frame: Frame, node: syntax.Index, base: Value, index: int) -> Value:
     if isinstance(base, Classical) and base.type.name == "Rows" and index >= 0:
-        # Only a run knows how many rows there are.
+        # Only a run knows how many rows a nullspace has.
+        if isinstance(base.expr, ir.Rows) and index >= (count := frame.build.collected):
+            raise frame.error(
+                "type.out-of-range", node, index=index, found=base.type, last=count - 1
+            )
         row = Type("BitVec", base.type.sizes)
         return apply(frame, node, "index", (base, lift(frame, index, node)), row)
     _check_bounds(frame, node, base, index)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from nm_core import CompileError, Span, ir
 from nm_core.diagnostics import diagnostic, phrase
+from nm_passes.monomorphize.bindings import check_not_shadowing
 from nm_passes.monomorphize.flow import Exit
 from nm_passes.monomorphize.frame import Abandoned, Build, Frame, OverLimit
 from nm_passes.monomorphize.implements import specification
@@ -39,7 +40,7 @@ def frame_for(build: Build, symbol: Symbol, generics: tuple[int, ...], at: Span 
     return Frame(build, symbol.namespace, symbol.source, symbol, symbol.origin(generics, at))
 
 
-def check_declaration(symbol: Symbol) -> None:
+def check_declaration(build: Build, symbol: Symbol) -> None:
     """Refuses parameters that no instantiation could make right."""
     node = definition_of(symbol)
     seen: set[str] = set()
@@ -48,6 +49,8 @@ def check_declaration(symbol: Symbol) -> None:
             span = Span(symbol.source, name.start, name.end)
             raise CompileError(diagnostic("name.duplicate", span, name=name.text))
         seen.add(name.text)
+    for parameter in node.parameters:
+        check_not_shadowing(frame_for(build, symbol, (), None), parameter.name)
     written = tuple(parameter.type.name for parameter in node.parameters)
     data = _ORACLE_PARAMETERS.get(node.kind)
     if data and written not in (data, (*data, "CleanAncilla")):

@@ -6,9 +6,10 @@ from nm_core import CompileError, ir
 from nm_core.diagnostics import diagnostic
 from nm_passes.monomorphize.bindings import check_not_shadowing
 from nm_passes.monomorphize.columns import remaining_gates
-from nm_passes.monomorphize.evaluator import structural
+from nm_passes.monomorphize.evaluator import evaluate, structural
 from nm_passes.monomorphize.flow import Exit, in_sequence
 from nm_passes.monomorphize.frame import Abandoned, Frame
+from nm_passes.monomorphize.values import Qubits
 from nm_passes.parse.nm import syntax
 
 Loop = syntax.Repeat | syntax.For
@@ -46,6 +47,7 @@ def build_loop(
 
     mark = frame.open_scope()
     frame.bind(variable, start, structural=True)
+    frame.skip(None if count else node.body)
     with frame.capturing() as ops:
         returned = in_sequence(frame, iterations())
     frame.close_scope(mark)
@@ -110,36 +112,59 @@ def _capped(frame: Frame, node: Loop, count: int) -> int:
 
 def _refuse_early(frame: Frame, node: Loop, remaining: int, first_cost: int) -> None:
     """If the first iteration bodes ill, counts the steps that the loop is sure to take."""
-    left = frame.build.profile.steps - frame.build.steps
-    has_inner_loop = any(isinstance(inner, Loop) for inner in node.body.statements)
-    if first_cost * remaining > left or (has_inner_loop and remaining > 1000):
-        steps = frame.build.steps
-        least = _least_steps(frame, node, left + first_cost, unrolls=True)
-        frame.build.steps = steps
-        if least > left + first_cost:
-            frame.spend(least, node)
+    steps = frame.build.steps
+    enough = frame.build.profile.steps - steps + first_cost
+    may_grow = remaining > 1000 and any(map(_cost_varies, node.body.statements))
+    if first_cost * (remaining + 1) > enough or may_grow:
+        parts = list(syntax.descendants(node))
+        if not any(isinstance(part, syntax.Return) for part in parts):
+            rebound = {part.name.text for part in parts if isinstance(part, syntax.Binding)}
+            least = _least_loop_steps(frame, node, enough, rebound)
+            frame.build.steps = steps
+            if least > enough:
+                frame.spend(least, node)
 
 
-def _least_steps(frame: Frame, node: syntax.Statement, enough: int, unrolls: bool = False) -> int:
+def _cost_varies(node: syntax.Statement) -> bool:
     if isinstance(node, syntax.Call):
-        return 1
-    if not isinstance(node, Loop) or not (unrolls or getattr(node, "uses_variable", False)):
-        return 0
-    if any(isinstance(part, syntax.Return) for part in syntax.descendants(node)):
-        return 0
-    try:
-        start, count = _extent(frame, node)
-    except (CompileError, Abandoned):
-        return 0
+        return any(isinstance(argument, syntax.Slice) for argument in node.arguments)
+    return isinstance(node, syntax.For) and node.uses_variable
+
+
+def _least_loop_steps(frame: Frame, node: Loop, enough: int, rebound: set[str]) -> int:
+    start, count = _extent(frame, node)
     count = min(count, _cap(frame) or count)
-    inner = [part for part in node.body.statements if isinstance(part, Loop)]
-    least = count * (1 + sum(isinstance(part, syntax.Call) for part in node.body.statements))
+    statements = node.body.statements
+    varying = list(filter(_cost_varies, statements))
+    fixed = (part for part in statements if not _cost_varies(part))
+    least = count * (1 + sum(_least_steps(frame, part, enough, rebound) for part in fixed))
     mark = frame.open_scope()
-    for value in range(start, start + count if inner else start):
+    variable = node.variable.text if isinstance(node, syntax.For) else ""
+    frame.bind(variable, start, structural=True)
+    for value in range(start, start + count if varying else start):
         if least > enough:
             break
-        if isinstance(node, syntax.For):
-            frame.bind(node.variable.text, value, structural=True)
-        least += sum(_least_steps(frame, part, enough - least) for part in inner)
+        frame.names[variable] = value
+        least += sum(_least_steps(frame, part, enough - least, rebound) for part in varying)
     frame.close_scope(mark)
     return least
+
+
+def _least_steps(frame: Frame, node: syntax.Statement, enough: int, rebound: set[str]) -> int:
+    """At most what a statement will cost. Names in `rebound` do not have their values yet."""
+    try:
+        if isinstance(node, syntax.Call):
+            return max(sum(_width(frame, argument, rebound) for argument in node.arguments), 1)
+        if isinstance(node, syntax.For) and node.uses_variable:
+            return _least_loop_steps(frame, node, enough, rebound)
+    except (CompileError, Abandoned):
+        pass
+    return 0
+
+
+def _width(frame: Frame, node: syntax.Expression, rebound: set[str]) -> int:
+    register = node.base if isinstance(node, syntax.Slice) else node
+    if not isinstance(register, syntax.Name) or register.text in rebound:
+        return 0
+    view = evaluate(frame, node)
+    return view.size if isinstance(view, Qubits) else 0

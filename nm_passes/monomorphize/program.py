@@ -53,6 +53,9 @@ def _module(workspace: Workspace, build: Build) -> ir.Module:
             if symbol not in build.instantiated and is_concrete(symbol) == (check is try_out):
                 with _reporting(build):
                     check(build, symbol)
+    for symbol, code, in_scope in () if build.errors else build.skipped.values():
+        with _reporting(build):
+            check_names(build, symbol, code, in_scope)
     return ir.Module(
         name=workspace.entry.name,
         main=next(iter(mains), None),
@@ -81,7 +84,7 @@ def _sound_definitions(build: Build, namespaces: list[Namespace]) -> list[Symbol
     build.broken.update(definitions)
     for symbol in definitions:
         with _reporting(build):
-            check_declaration(symbol)
+            check_declaration(build, symbol)
             check_requirements(build, symbol)
             build.broken.remove(symbol)
     return [symbol for symbol in definitions if symbol not in build.broken]

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from nm_core import CompileError, Promise, Span, ir
 from nm_core.diagnostics import error
+from nm_core.features import GENERIC_SIMON
 from nm_passes.monomorphize.frame import Build
 from nm_passes.monomorphize.instances import definition_of
 from nm_passes.monomorphize.oracle_arguments import is_oracle
@@ -22,6 +23,8 @@ def check_requirements(build: Build, symbol: Symbol) -> None:
         )
         if requirement.oracle.text not in oracles:
             raise error("oracle.unknown", oracle, name=requirement.oracle.text, suggestion="")
+        if requirement.promise.text == "hidden_mask" and not build.options.has(GENERIC_SIMON):
+            raise CompileError(GENERIC_SIMON.refusal("`hidden_mask`", promise))
         try:
             build.context.registry.find(Promise, requirement.promise.text)
         except CompileError as refusal:

@@ -8,8 +8,9 @@ from nm_core import CompileError, ir
 from nm_core.diagnostics import phrase
 from nm_passes.monomorphize import classical
 from nm_passes.monomorphize.bindings import bind_local
+from nm_passes.monomorphize.branches import build_if
 from nm_passes.monomorphize.evaluator import REAL, condition, evaluate
-from nm_passes.monomorphize.flow import Exit, either, in_sequence
+from nm_passes.monomorphize.flow import Exit, in_sequence
 from nm_passes.monomorphize.frame import Abandoned, Frame
 from nm_passes.monomorphize.loops import build_loop
 from nm_passes.monomorphize.modifiers import build_modified
@@ -63,26 +64,6 @@ def build_statement(frame: Frame, node: syntax.Statement) -> Exit | None:
     except Abandoned:
         frame.build.errors += 1
     return None
-
-
-def _if(frame: Frame, node: syntax.If) -> Exit | None:
-    test = condition(frame, node.condition)
-    if isinstance(test, bool):
-        return _arm(frame, node.body if test else node.otherwise)
-    frame.effect(phrase("oracle.branching"), node.condition)
-    with frame.capturing() as then:
-        first = _arm(frame, node.body)
-    with frame.capturing() as otherwise:
-        second = _arm(frame, node.otherwise)
-    if then or otherwise:
-        frame.ops.append(ir.If(test.expr, tuple(then), tuple(otherwise), frame.span(node)))
-    return either(frame, test, first, second)
-
-
-def _arm(frame: Frame, node: syntax.Block | syntax.If | None) -> Exit | None:
-    if isinstance(node, syntax.If):
-        return build_statement(frame, node)
-    return _build_balanced(frame, node) if node else None
 
 
 def _within(frame: Frame, node: syntax.Within) -> None:
@@ -147,7 +128,7 @@ _FORMS: dict[type, Callable[[Frame, Any], Exit | None]] = {
     syntax.Modified: build_modified,
     syntax.Repeat: lambda frame, node: build_loop(frame, node, _build_balanced),
     syntax.For: lambda frame, node: build_loop(frame, node, _build_balanced),
-    syntax.If: _if,
+    syntax.If: lambda frame, node: build_if(frame, node, _build_balanced),
     syntax.Within: _within,
     syntax.Sample: _misplaced_sampling,
     syntax.Return: _return,

@@ -41,11 +41,14 @@ def _stand_in(wanted: Type) -> Value:
     return (0.5,) * wanted.sizes[0] if wanted.sizes else 0.5
 
 
-def check_names(build: Build, symbol: Symbol) -> None:
-    """Finds the unknown names of a generic definition, and what no oracle or circuit may hold."""
+def check_names(
+    build: Build, symbol: Symbol, code: syntax.Node | None = None, in_scope: tuple[str, ...] = ()
+) -> None:
+    """Finds unknown names, and what no oracle or circuit may hold, in code that was not built."""
     node, frame = definition_of(symbol), frame_for(build, symbol, (), None)
-    parts = list(syntax.descendants(node))
+    parts = list(syntax.descendants(code or node))
     declared = [node.name, *node.generics]
+    frame.names |= dict.fromkeys(in_scope, 0)
     for part in parts:
         if isinstance(part, syntax.Binding | syntax.Parameter):
             declared.append(part.name)

@@ -125,3 +125,20 @@ def test_measured_values_stay_out_of_angles_indices_and_bounds(use):
 )
 def test_results_are_typed(text):
     assert codes(text) == ["NM-TYPE-001"]
+
+
+def test_a_long_chain_of_else_if_takes_its_first_true_arm():
+    arms = " else ".join(f"if n <= {k} {{ X(t[{k % 2}]); return {k}; }}" for k in range(500))
+    decode = f"fn decode(n: Int, t: QReg<2>) -> Int {{ {arms} else {{ return n; }} }}"
+    body = """let q = qreg[9]; let t = qreg[2]; H(q); let n = bits_to_int(measure_all(q));
+    return decode(n, t) == n && (n >= 500 || bits_to_int(measure_all(t)) == 1 + n % 2);"""
+    assert counts(in_main(body, decode), shots=60) == {"true": 60}
+
+
+def test_a_condition_in_a_chain_measures_only_if_it_is_reached():
+    body = "let q = qreg[2]; H(q[0]); if measure(q[0]) {} else if measure(q[1]) {} else { X(q); }"
+    assert set(counts(in_main(body))) == {"1", "00"}
+
+
+def test_a_row_past_the_collected_ones_is_refused_while_compiling():
+    assert codes(in_main(ROWS + "return rows[64];")) == ["NM-TYPE-004"]

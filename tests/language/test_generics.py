@@ -203,3 +203,14 @@ def test_an_identity_tells_apart_name_module_arguments_and_function():
     ]
     assert len({identity(), *variants}) == 5
     assert identity(target="x[0] /* the same */") == identity()
+
+
+@pytest.mark.parametrize("dropped", ["if 1 > 2", "if 2 > 1 {} else", "for i in 0..<0"])
+def test_names_are_checked_in_code_that_compiling_drops(dropped):
+    assert codes(in_main(f"let q = qreg[1]; {dropped} {{ let r = q; X(r[5]); }}")) == []
+    assert codes(in_main(f"let q = qreg[1]; {dropped} {{ nope(q); }}")) == ["NM-NAME-001"]
+
+
+def test_only_a_const_parameter_may_take_a_constants_name():
+    assert codes("const N: Int = 2; circuit c<const N: Int>(q: QReg<N>) {}") == []
+    assert codes("const N: Int = 2; circuit c(N: QReg<1>) {}") == ["NM-COMPTIME-004"]

@@ -32,6 +32,8 @@ def chain(depth, calls="c{next}(q);", kind="circuit", last="X(q);"):
             "ORACLE-009",
         ),
         (in_main("let q = qreg[1]; repeat 10 ** 9 { let m = measure(q); }"), "ORACLE-009"),
+        (in_main("let q = qreg[10 ** 6]; for i in 0..<1000 { Rx(q, i); }"), "ORACLE-009"),
+        (in_main("let q = qreg[10 ** 6]; for i in 0..<10 ** 6 { H(q[0..=i]); }"), "ORACLE-009"),
         (in_main("sample 10 ** 9 + 1 {}"), "COMPTIME-009"),
         (chain(5000), "LIMIT-003"),
         (in_main("if true {" * 5000 + "}" * 5000), "LIMIT-002"),
@@ -42,7 +44,7 @@ def chain(depth, calls="c{next}(q);", kind="circuit", last="X(q);"):
         (in_main("let n = " + "1 ** " * 5000 + "1;"), "LIMIT-002"),
         (chain(190, "if true {{" * 190 + "c{next}(q);" + "}}" * 190), "LIMIT-002"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_past_a_limit(text, code):
     assert codes(text) == [f"NM-{code}"]

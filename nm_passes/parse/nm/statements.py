@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from nm_core import Span
-from nm_core.diagnostics import diagnostic, phrase
+from nm_core.diagnostics import diagnostic, error, phrase
 from nm_core.features import GENERIC_ORACLES
 from nm_passes.parse.nm import syntax
 from nm_passes.parse.nm.cursor import Mistake, canonical
@@ -12,11 +12,14 @@ from nm_passes.parse.nm.expressions import ExpressionParser
 from nm_passes.parse.nm.syntax import ORACLE_KINDS, Statement
 from nm_passes.parse.nm.tokens import END
 
+_MOST_ARMS = 2048
+
 
 class StatementParser(ExpressionParser):
     generic = False
     """Whether the definition being parsed has const parameters."""
     _blocks = -1
+    _arms = 0
     _unclosed_at = -1
 
     def block(self) -> syntax.Block:
@@ -143,11 +146,13 @@ class StatementParser(ExpressionParser):
         otherwise: syntax.Block | syntax.If | None = None
         if self.take("else"):
             if self.text == "if":
-                self._blocks += 1
+                self._arms += 1
                 try:
+                    if self._arms > _MOST_ARMS:
+                        raise error("limit.arms", self.here(), limit=_MOST_ARMS)
                     otherwise = self._if()
                 finally:
-                    self._blocks -= 1
+                    self._arms -= 1
             else:
                 otherwise = self.block()
         return syntax.If(start, self.end, condition, body, otherwise)
