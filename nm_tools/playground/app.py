@@ -29,7 +29,7 @@ OPERATIONS = {
     "build": "nm_tools.playground.builder:build",
     "inspect": "nm_tools.playground.inspector:inspect",
 }
-_SLOW = ("run", "chart", "simon", "export", "verify", "test", "estimate", "build", "inspect")
+_SLOW = ("run", "chart", "simon", "export", "verify", "test", "estimate", "build")
 _STATUS = {"malformed": 400, "unknown-op": 400, "too-large": 413}
 
 

@@ -99,7 +99,8 @@ def chart(request: RunRequest, session: Session) -> Report:
 def _collected(rows: Sequence[str]) -> dict[str, object] | None:
     if any(row.strip("01") or len(row) != len(rows[0]) for row in rows):
         return None
-    space, listed, width = RowSpace(), [], len(rows[0])
+    space, width = RowSpace(), len(rows[0])
+    listed: list[dict[str, object]] = []
     for bits in rows:
         space.add(to_int(bits))
         if len(listed) < MOST_LISTED:

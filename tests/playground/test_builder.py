@@ -50,6 +50,9 @@ def test_from_clicks_on_the_table(builder):
     settle(builder)
     wanted = [1, 0, 0, 1, 0, 1, 1, 0]
     assert values_of(builder.locator("#built pre").inner_text(), 3) == wanted
+    for inputs in "1", "3":
+        builder.get_by_label("Inputs").fill(inputs)
+    assert table_in(builder) == wanted
     builder.wait_for_url(lambda url: "table=1,0,0,1,0,1,1,0" in url)
     builder.reload()
     settle(builder)

@@ -40,6 +40,9 @@ def test_features_are_off_until_they_are_switched_on(page):
     page.get_by_label("genericOracles").uncheck()
     assert features_on(page) == []
     expect(page.locator("#verdicts .card")).to_have_count(0)
+    page.get_by_role("button", name="Switch on genericOracles").click()
+    expect(page.locator("#verdicts .proved")).to_be_visible()
+    assert features_on(page) == ["genericOracles"]
 
 
 def test_a_mistake_is_refuted_and_its_fix_proved(page):
@@ -59,6 +62,17 @@ def test_a_mistake_is_refuted_and_its_fix_proved(page):
         "title", proof.artifact_hash
     )
     expect(page.locator(".underline")).to_have_count(0)
+
+
+def test_the_circuit_is_redrawn_to_fill_the_page(page):
+    open_example(page, "Grover opens a safe")
+    page.get_by_label("Routine").select_option("opens")
+    drawing = page.get_by_alt_text("The circuit of opens")
+    folded = drawing.get_attribute("src")
+    page.get_by_role("button", name="Enlarge").click()
+    expect(page.locator("#editor")).to_be_hidden()
+    expect(drawing).not_to_have_attribute("src", folded)
+    assert unquote(drawing.get_attribute("src")).endswith(saved(page, "Save SVG"))
 
 
 def test_a_place_is_right_after_text_that_is_not_ascii(page):

@@ -45,8 +45,11 @@ export class Channel {
   }
 }
 
-export const featuresOn = (result) => Object.keys(result.features).filter((f) => result.features[f]);
+export const featuresOn = (result) =>
+  Object.keys(result.features).filter((f) => result.features[f]);
 
 /** The features and the profile that the compiler says it used. */
 export const inEffect = (result) =>
-  result.features ? `In effect: ${featuresOn(result).join(", ") || "no features"} · ${result.profile}` : "";
+  result.features
+    ? `In effect: ${featuresOn(result).join(", ") || "no features"} · ${result.profile}`
+    : "";

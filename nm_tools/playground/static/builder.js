@@ -30,7 +30,8 @@ export class Builder {
   }
 
   restore(state) {
-    for (const name of FIELDS.filter((field) => field in state)) this.#fields[name].value = state[name];
+    for (const name of FIELDS.filter((field) => field in state))
+      this.#fields[name].value = state[name];
     this.table.values = (state.table ?? "").split(",").map(Number);
   }
 
@@ -44,7 +45,8 @@ export class Builder {
     fields.outputs.disabled = fields.kind.value === "phase";
     if (fields.outputs.disabled) fields.outputs.value = 1;
     if (from) fields.from.value = from;
-    if (byId("function").checkValidity()) this.table.resize(Number(fields.inputs.value), Number(fields.outputs.value));
+    if (byId("function").checkValidity())
+      this.table.resize(Number(fields.inputs.value), Number(fields.outputs.value));
     this.#channel.stop();
     for (const id of ["built", "adapter"]) byId(id).setAttribute("aria-busy", true);
     this.address.update();
@@ -54,8 +56,12 @@ export class Builder {
   async #build() {
     const { name, kind, inputs, outputs, profile, from, expression } = this.state;
     const invalid = byId("function").querySelector("input:invalid");
-    if (invalid) return this.#refuse(empty(`${invalid.labels[0].textContent.trim()}: ${invalid.validationMessage}`));
-    if (from === "table" && !this.table.fits) return this.#refuse(empty("Use an expression for a function this wide."));
+    if (invalid)
+      return this.#refuse(
+        empty(`${invalid.labels[0].textContent.trim()}: ${invalid.validationMessage}`),
+      );
+    if (from === "table" && !this.table.fits)
+      return this.#refuse(empty("Use an expression for a function this wide."));
     const result = await this.#channel.ask({
       op: "build",
       ...{ name, kind, profile, inputs: Number(inputs), outputs: Number(outputs) },
@@ -68,8 +74,17 @@ export class Builder {
     const [oracle] = result.verdicts;
     if (from === "expression") this.table.show(oracle.function.table);
     const circuit = picture(result.circuit, `The circuit of ${oracle.routine}`, "img.picture.fits");
-    fill(byId("built-state"), `Proved, with ${counted(result.toffoliCount, "Toffoli")} and ${counted(result.scratch, "scratch qubit")}.`);
-    fill(byId("built"), card(oracle), opener(result, "Open in the editor"), listing(result.source), circuit);
+    fill(
+      byId("built-state"),
+      `Proved, with ${counted(result.toffoliCount, "Toffoli")} and ${counted(result.scratch, "scratch qubit")}.`,
+    );
+    fill(
+      byId("built"),
+      card(oracle),
+      opener(result, "Open in the editor"),
+      listing(result.source),
+      circuit,
+    );
     fill(byId("adapter"), preview(result.adapter)).removeAttribute("aria-busy");
   }
 
@@ -91,12 +106,16 @@ function preview(adapter) {
   const label = element("p.banner.note", {}, "Experimental, and not runnable in this preview.");
   if (!adapter.ok) return [label, diagnosticList(faults(adapter))];
   const derived = adapter.verdicts.find((oracle) => oracle.kind === "phase");
-  const sign = ([x, value]) => element(value === "1" ? "li.minus" : "li", {}, `${value === "1" ? "−" : "+"}|${x}⟩`);
-  const signs = Object.entries(derived.function.table ?? {}).sort(([a], [b]) => reversed(a).localeCompare(reversed(b)));
+  const sign = ([x, value]) =>
+    element(value === "1" ? "li.minus" : "li", {}, `${value === "1" ? "−" : "+"}|${x}⟩`);
+  const signs = Object.entries(derived.function.table ?? {}).sort(([a], [b]) =>
+    reversed(a).localeCompare(reversed(b)),
+  );
   return [
     label,
     card(derived),
-    signs.length > 0 && element("ul.signs", { "aria-label": "The sign of each input" }, signs.map(sign)),
+    signs.length > 0 &&
+      element("ul.signs", { "aria-label": "The sign of each input" }, signs.map(sign)),
     opener(adapter, "Open with the adapter"),
     listing(adapter.addition),
   ];

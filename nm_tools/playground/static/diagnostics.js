@@ -6,7 +6,9 @@ const GRAVITY = ["error", "warning", "note"];
 
 /** `locate` shows a place. `words` may translate the severities. */
 export function diagnosticList(diagnostics, locate = () => null, words = {}) {
-  const sorted = diagnostics.toSorted((a, b) => GRAVITY.indexOf(a.severity) - GRAVITY.indexOf(b.severity));
+  const sorted = diagnostics.toSorted(
+    (a, b) => GRAVITY.indexOf(a.severity) - GRAVITY.indexOf(b.severity),
+  );
   const item = (found) => {
     const [headline, ...details] = found.message.split("\n");
     const title = element("strong", {}, `${words[found.severity] ?? found.severity} ${found.code}`);

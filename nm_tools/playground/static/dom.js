@@ -26,15 +26,24 @@ export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A message, with what it has in backticks set as code. */
-export const prose = (text) => text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? code(part) : part));
+export const prose = (text) =>
+  text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? code(part) : part));
 
 export function table(headings, rows) {
-  const head = element("tr", {}, headings.map((text) => element("th", { scope: "col" }, text)));
+  const head = element(
+    "tr",
+    {},
+    headings.map((text) => element("th", { scope: "col" }, text)),
+  );
   return element("table", {}, element("thead", {}, head), element("tbody", {}, rows));
 }
 
 export const row = (cells, name = "tr") =>
-  element(name, {}, cells.map((cell) => element("td", {}, cell)));
+  element(
+    name,
+    {},
+    cells.map((cell) => element("td", {}, cell)),
+  );
 
 /** Large figures, each `[caption, value, isMarked]`. */
 export function tiles(figures) {

@@ -55,8 +55,12 @@ export class Editor {
   mark(places) {
     const { session } = this.ace;
     for (const marker of this.#markers) session.removeMarker(marker);
-    this.#markers = places.map((p) => session.addMarker(this.#range(p), `underline ${p.severity}`, "text"));
-    session.setAnnotations(places.map((p) => ({ row: p.line - 1, text: p.message, type: p.severity })));
+    this.#markers = places.map((p) =>
+      session.addMarker(this.#range(p), `underline ${p.severity}`, "text"),
+    );
+    session.setAnnotations(
+      places.map((p) => ({ row: p.line - 1, text: p.message, type: p.severity })),
+    );
   }
 
   reveal(place) {
@@ -68,7 +72,12 @@ export class Editor {
 
   #range({ line, column, endLine, endColumn }) {
     const [start, end] = [this.#column(line, column), this.#column(endLine, endColumn)];
-    return new Range(line - 1, start, endLine - 1, line === endLine ? Math.max(end, start + 1) : end);
+    return new Range(
+      line - 1,
+      start,
+      endLine - 1,
+      line === endLine ? Math.max(end, start + 1) : end,
+    );
   }
 
   // The compiler counts code points, and Ace counts UTF-16 units.

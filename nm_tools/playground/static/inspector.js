@@ -36,7 +36,8 @@ export class Inspector {
   async shown() {
     const lang = byId("language").value;
     this.#channel.stop();
-    const result = this.#result?.lang === lang ? this.#result : await this.#channel.ask({ op: "inspect", lang });
+    const result =
+      this.#result?.lang === lang ? this.#result : await this.#channel.ask({ op: "inspect", lang });
     if (!result) return;
     byId("matrix").removeAttribute("aria-busy");
     if (!result.ok) return fill(byId("matrix"), diagnosticList(result.diagnostics));
@@ -58,12 +59,21 @@ export class Inspector {
       const outcome = outcomeOf(scenario);
       const values = element("b", {}, `${scenario.requested} → ${scenario.effective ?? "✗"}`);
       const attributes = { "data-scenario": nameOf(scenario), click };
-      return element("td", {}, element(`button.${outcome}`, attributes, values, " ", words[outcome]));
+      return element(
+        "td",
+        {},
+        element(`button.${outcome}`, attributes, values, " ", words[outcome]),
+      );
     };
     const groups = [...Map.groupBy(scenarios, (scenario) => scenario.preset)];
     const rows = groups.map(([preset, group]) => {
       const budget = element("span.quiet", {}, ` ${words.budget} ${group[0].budget}`);
-      return element("tr", {}, element("th", { scope: "row" }, words[`preset-${preset}`], budget), group.map(cell));
+      return element(
+        "tr",
+        {},
+        element("th", { scope: "row" }, words[`preset-${preset}`], budget),
+        group.map(cell),
+      );
     });
     const matrix = table([words.preset, ...groups[0][1].map(({ base }) => `BASE = ${base}`)], rows);
     matrix.createCaption().append(words.matrix);
@@ -97,14 +107,22 @@ function details(scenario, words) {
   return [
     figures,
     listing(scenario.source),
-    part("diagnostics", diagnosticList(diagnostics, locate, words) || empty(words["no-diagnostics"])),
+    part(
+      "diagnostics",
+      diagnosticList(diagnostics, locate, words) || empty(words["no-diagnostics"]),
+    ),
     part("carrier", carrierNodes(scenario, words)),
     comptime && part("folded", foldedExpressions(comptime, words)),
     part(
       "fingerprint",
       element("p.digest", {}, element("code", { id: "fingerprint" }, fingerprint)),
       element("p.quiet", {}, words["no-signature"]),
-      element("details", {}, element("summary", {}, words.artifact), element("pre.digest", { id: "artifact" }, artifact)),
+      element(
+        "details",
+        {},
+        element("summary", {}, words.artifact),
+        element("pre.digest", { id: "artifact" }, artifact),
+      ),
     ),
   ];
 }
@@ -117,14 +135,26 @@ function carrierNodes({ carrier, effective }, words) {
     return row([code(node.kind), node.line, count, span.statementStart, span.statementCount]);
   };
   const headings = ["node", "line", "effective", "first-statement", "statements"];
-  return table(headings.map((key) => words[key]), carrier.nodes.map(line));
+  return table(
+    headings.map((key) => words[key]),
+    carrier.nodes.map(line),
+  );
 }
 
 function foldedExpressions({ constants, uses }, words) {
   const line = ({ line: at, name, position = `const ${name}`, source }) => {
     const references = source.referencedConstants.join(", ");
-    return row([at, code(position), code(source.sourceExpression), source.foldedValue, code(references)]);
+    return row([
+      at,
+      code(position),
+      code(source.sourceExpression),
+      source.foldedValue,
+      code(references),
+    ]);
   };
   const headings = ["line", "position", "expression", "value", "references"];
-  return table(headings.map((key) => words[key]), [...constants, ...uses].map(line));
+  return table(
+    headings.map((key) => words[key]),
+    [...constants, ...uses].map(line),
+  );
 }

@@ -17,7 +17,13 @@ export async function fieldsOf(fragment) {
 
 /** The editor's link for a source, with the settings under which it was compiled. */
 export function editorLink({ source, features, profile }) {
-  return fragmentOf({ source, features: Object.keys(features).filter((f) => features[f]).join(), profile });
+  return fragmentOf({
+    source,
+    features: Object.keys(features)
+      .filter((f) => features[f])
+      .join(),
+    profile,
+  });
 }
 
 async function packed(text) {
@@ -37,5 +43,7 @@ async function unpacked(text) {
     },
   });
   const stream = new Blob([Uint8Array.from(binary, (c) => c.charCodeAt(0))]).stream();
-  return new Response(stream.pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit)).text();
+  return new Response(
+    stream.pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit),
+  ).text();
 }

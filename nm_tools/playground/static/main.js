@@ -47,7 +47,8 @@ class Page {
     this.tabs.show((this.#view = name));
     this.views[name].restore(fields ?? {});
     this.views[name].shown();
-    if (!fields) announce("This link is damaged, cut short or too large, so its source was not opened.");
+    if (!fields)
+      announce("This link is damaged, cut short or too large, so its source was not opened.");
   }
 
   #write() {

@@ -2,29 +2,50 @@
 
 import { Channel } from "./api.js";
 import { diagnosticList, faults } from "./diagnostics.js";
-import { byId, element, empty, fill, offer, picture } from "./dom.js";
+import { byId, debounced, element, empty, fill, offer, picture } from "./dom.js";
 import { Tabs } from "./tabs.js";
 import { verdictCards } from "./verdicts.js";
 
 const MOST_SHOWN = 100_000;
 const MOST_ZOOM = 1.6;
+const LEAST_ZOOM = 0.75;
+const NARROW = 700;
 
-/** A small circuit grows to be seen from the back of a room. */
-function enlarge(image, pane) {
-  const room = Math.min((pane.clientWidth - 10) / image.width, (pane.clientHeight - 10) / image.height);
-  if (room > 1) image.width *= Math.min(room, MOST_ZOOM);
+/** A small circuit grows to be seen from the back of a room, and a wide one shrinks a little. */
+function zoom(image, pane) {
+  const across = (pane.clientWidth - 10) / image.width;
+  const down = (pane.clientHeight - 10) / image.height;
+  image.width *= Math.max(Math.min(across, Math.max(down, 1), MOST_ZOOM), LEAST_ZOOM);
 }
 
 export class Outputs {
-  #channels = Object.fromEntries(["verdicts", "circuit", "export"].map((id) => [id, new Channel(byId(id))]));
+  #channels = Object.fromEntries(
+    ["verdicts", "circuit", "export"].map((id) => [id, new Channel(byId(id))]),
+  );
   /** The fields of a request about the text, once it is checked. */
   #subject = null;
 
   constructor(formats, locate) {
     this.locate = locate;
     this.tabs = new Tabs(byId("outputs"), () => this.#showFront());
-    fill(byId("target"), formats.map((name) => element("option", {}, name)));
-    for (const id of ["routine", "depth", "target"]) byId(id).addEventListener("change", () => this.#showFront());
+    fill(
+      byId("target"),
+      formats.map((name) => element("option", {}, name)),
+    );
+    for (const id of ["routine", "depth", "target"])
+      byId(id).addEventListener("change", () => this.#showFront());
+    const redraw = debounced(() => byId("workbench").hidden || this.#showFront(), 200);
+    addEventListener("resize", () => redraw());
+    byId("enlarge").addEventListener("click", () =>
+      this.setEnlarged(byId("enlarge").ariaPressed !== "true"),
+    );
+  }
+
+  /** Enlarged, the outputs take the editor's place too. */
+  setEnlarged(isEnlarged) {
+    if (byId("enlarge").ariaPressed === String(isEnlarged)) return;
+    byId("enlarge").ariaPressed = isEnlarged;
+    this.#showFront();
   }
 
   /** The text has changed, so no answer on its way is wanted. */
@@ -38,7 +59,8 @@ export class Outputs {
 
   /** Shows only a remark. */
   blank(remark) {
-    for (const { busy } of Object.values(this.#channels)) fill(busy, empty(remark)).removeAttribute("aria-busy");
+    for (const { busy } of Object.values(this.#channels))
+      fill(busy, empty(remark)).removeAttribute("aria-busy");
     for (const id of ["circuit-file", "export-file"]) offer(byId(id), "");
   }
 
@@ -47,12 +69,15 @@ export class Outputs {
     fill(byId("routine"));
     fill(byId("circuit"));
     this.tabs.show("circuit-pane");
+    this.setEnlarged(false);
   }
 
   async show(subject) {
     const result = await this.#channels.verdicts.ask({ op: "verdicts", ...subject });
     if (!result) return;
-    const remark = result.ok ? "This program has no oracle." : "Nothing is proved until the errors are fixed.";
+    const remark = result.ok
+      ? "This program has no oracle."
+      : "Nothing is proved until the errors are fixed.";
     fill(byId("verdicts"), result.verdicts?.length ? verdictCards(result) : empty(remark));
     this.hasCircuit = result.ok || result.routines?.length > 0;
     if (this.hasCircuit) this.#listRoutines(result);
@@ -62,8 +87,13 @@ export class Outputs {
 
   #listRoutines({ routines, verdicts }) {
     const wrong = verdicts.find((oracle) => oracle.verdict === "refuted")?.routine;
-    const chosen = [byId("routine").value, wrong, "main", routines.at(-1)].find((name) => routines.includes(name));
-    fill(byId("routine"), routines.map((name) => element("option", { value: name }, name))).value = chosen;
+    const chosen = [byId("routine").value, wrong, "main", routines.at(-1)].find((name) =>
+      routines.includes(name),
+    );
+    fill(
+      byId("routine"),
+      routines.map((name) => element("option", { value: name }, name)),
+    ).value = chosen;
   }
 
   #showFront() {
@@ -74,7 +104,11 @@ export class Outputs {
   async #draw() {
     const pane = byId("circuit");
     if (!this.hasCircuit) {
-      const remark = element("p.banner.warning", {}, "The circuit is drawn again once the errors are fixed.");
+      const remark = element(
+        "p.banner.warning",
+        {},
+        "The circuit is drawn again once the errors are fixed.",
+      );
       fill(pane, remark, pane.querySelector("img")).removeAttribute("aria-busy");
       return offer(byId("circuit-file"), "");
     }
@@ -83,12 +117,16 @@ export class Outputs {
       ...this.#subject,
       routine: byId("routine").value || null,
       depth: Math.max(Math.trunc(byId("depth").value), 0),
-      width: Math.max(pane.clientWidth - 30, 320),
+      width: Math.max(
+        pane.clientWidth - 10,
+        Math.min(Math.trunc(pane.clientWidth / LEAST_ZOOM), NARROW),
+        320,
+      ),
     });
     if (!result) return;
     const { text, routine } = result;
     const image = text && picture(text, `The circuit of ${routine}`);
-    if (image) image.onload = () => enlarge(image, pane);
+    if (image) image.onload = () => zoom(image, pane);
     fill(pane, image || diagnosticList(faults(result), this.locate));
     offer(byId("circuit-file"), "circuit.svg", text);
   }
@@ -101,7 +139,8 @@ export class Outputs {
     fill(
       byId("export"),
       diagnosticList(faults(result), this.locate),
-      text?.length > MOST_SHOWN && element("p.banner.note", {}, "This is the start. The saved file is whole."),
+      text?.length > MOST_SHOWN &&
+        element("p.banner.note", {}, "This is the start. The saved file is whole."),
       text && element("pre.listing", {}, text.slice(0, MOST_SHOWN)),
     );
     offer(byId("export-file"), to === "qasm3" ? "circuit.qasm" : `${to}_circuit.py`, text);

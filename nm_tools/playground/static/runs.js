@@ -2,7 +2,19 @@
 
 import { Channel } from "./api.js";
 import { diagnosticList, faults } from "./diagnostics.js";
-import { byId, code, element, empty, fill, number, offer, picture, row, table, tiles } from "./dom.js";
+import {
+  byId,
+  code,
+  element,
+  empty,
+  fill,
+  number,
+  offer,
+  picture,
+  row,
+  table,
+  tiles,
+} from "./dom.js";
 
 const MOST_ROWS = 256;
 
@@ -24,7 +36,10 @@ export class Runs {
     this.hasResult = false;
     byId("run").textContent = "Run";
     fill(byId("histogram"), empty("Press Run to simulate `main`."));
-    fill(byId("simon"), empty("Run a program that has a `collect` block, or a Simon plan, to see its rows and rank."));
+    fill(
+      byId("simon"),
+      empty("Run a program that has a `collect` block, or a Simon plan, to see its rows and rank."),
+    );
   }
 
   stop() {
@@ -37,8 +52,12 @@ export class Runs {
     if (this.isRunning) this.stop();
     if (!this.hasResult) return;
     this.hasResult = false;
-    for (const pane of ["histogram", "simon"].map(byId).filter((p) => !p.querySelector(":scope > .empty"))) {
-      pane.prepend(element("p.banner.warning", {}, "This is from before the last change. Run it again."));
+    for (const pane of ["histogram", "simon"]
+      .map(byId)
+      .filter((p) => !p.querySelector(":scope > .empty"))) {
+      pane.prepend(
+        element("p.banner.warning", {}, "This is from before the last change. Run it again."),
+      );
     }
   }
 
@@ -52,7 +71,9 @@ export class Runs {
     if (!result) return;
     byId("run").textContent = "Run";
     this.hasResult = true;
-    const shown = result.histogram ? histogram(result) : result.report && rows(result, result.plan.seed);
+    const shown = result.histogram
+      ? histogram(result)
+      : result.report && rows(result, result.plan.seed);
     fill(byId(pane), diagnosticList(faults(result), this.locate), shown);
     if (result.collected) {
       fill(byId("simon"), rows(result.collected, result.seed));
@@ -62,20 +83,33 @@ export class Runs {
 }
 
 function histogram({ histogram: svg, likeliest, exact }) {
-  const cells = likeliest.map(([key, weight]) => row([code(key), exact ? weight.toPrecision(6) : number(weight)]));
+  const cells = likeliest.map(([key, weight]) =>
+    row([code(key), exact ? weight.toPrecision(6) : number(weight)]),
+  );
   const figures = table(["Outcome", exact ? "Probability" : "Count"], cells);
   return [
-    picture(svg, `Histogram. The likeliest outcome is ${likeliest[0][0].slice(0, 200)}.`, "img.picture.fits"),
+    picture(
+      svg,
+      `Histogram. The likeliest outcome is ${likeliest[0][0].slice(0, 200)}.`,
+      "img.picture.fits",
+    ),
     element("details", {}, element("summary", {}, "The likeliest outcomes, as a table"), figures),
   ];
 }
 
 /** For a plan's run, or for the rows that a program collected. */
-function rows({ rows: all, executedAttempts, rank, nullspaceDimension, mask, outcome, report }, seed) {
+function rows(
+  { rows: all, executedAttempts, rank, nullspaceDimension, mask, outcome, report },
+  seed,
+) {
   const most = all[0]?.bits.length - 1;
   const line = ({ bits, rank: soFar }, i) => {
     const isNew = soFar > (all[i - 1]?.rank ?? 0);
-    const gauge = element("meter", { max: Math.max(most, rank, 1), value: soFar, "aria-hidden": true });
+    const gauge = element("meter", {
+      max: Math.max(most, rank, 1),
+      value: soFar,
+      "aria-hidden": true,
+    });
     const cells = [i + 1, code(bits), [soFar, gauge], isNew ? "independent" : "adds nothing"];
     return row(cells, isNew ? "tr.independent" : "tr");
   };
@@ -85,13 +119,18 @@ function rows({ rows: all, executedAttempts, rank, nullspaceDimension, mask, out
     ["rank", rank],
     ["null space dimension", nullspaceDimension],
     [outcome ? "mask" : "null vector", mask ?? (nullspaceDimension ? "not unique" : "none"), true],
-    ["seed", seed],
   ]);
   figures.classList.add(mask ? "recovered" : "inconclusive");
   return [
     figures,
-    report && element("p", {}, offer(element("a", {}, "Save the run artifact"), "run.json", report)),
+    element(
+      "p.quiet",
+      {},
+      `Seed ${seed}. `,
+      report && offer(element("a", {}, "Save the run artifact"), "run.json", report),
+    ),
     table(["Shot", "Row", "Rank so far", "Effect"], all.slice(0, MOST_ROWS).map(line)),
-    executedAttempts > MOST_ROWS && element("p.quiet", {}, `Only the first ${MOST_ROWS} rows are listed.`),
+    executedAttempts > MOST_ROWS &&
+      element("p.quiet", {}, `Only the first ${MOST_ROWS} rows are listed.`),
   ];
 }

@@ -9,11 +9,21 @@ const range = (count) => Array.from({ length: count }, (_, i) => i);
 const bitsOf = (value, width) => range(width).map((i) => (value >> i) & 1);
 
 export class TruthTable {
-  /** The function's value at each x. */
-  values = [];
+  // Entries past the present size are kept, so that a slip in the size loses no clicks.
+  #entries = [];
 
   constructor(container, onFlip) {
     Object.assign(this, { container, onFlip });
+  }
+
+  /** The function's value at each x. */
+  get values() {
+    const mask = (1 << this.outputs) - 1;
+    return this.fits ? range(1 << this.inputs).map((x) => this.#entries[x] & mask) : [];
+  }
+
+  set values(values) {
+    this.#entries = values;
   }
 
   get fits() {
@@ -24,9 +34,11 @@ export class TruthTable {
     const isSame = inputs === this.inputs && outputs === this.outputs;
     Object.assign(this, { inputs, outputs });
     if (!this.fits) {
-      return fill(this.container, empty(`Shown for up to ${MOST_INPUTS} inputs and ${MOST_OUTPUTS} outputs.`));
+      return fill(
+        this.container,
+        empty(`Shown for up to ${MOST_INPUTS} inputs and ${MOST_OUTPUTS} outputs.`),
+      );
     }
-    this.values = range(1 << inputs).map((x) => this.values[x] & ((1 << outputs) - 1));
     // Buttons that stay keep the focus.
     if (!isSame) this.#layOut();
     this.#paint();
@@ -35,7 +47,8 @@ export class TruthTable {
   /** Takes the compiler's table of a proved function, from bit strings to bit strings. */
   show(proved) {
     if (!this.fits || !proved) return;
-    const valueAt = (x) => [...proved[bitsOf(x, this.inputs).join("")]].reduce((sum, bit, i) => sum | (bit << i), 0);
+    const valueAt = (x) =>
+      [...proved[bitsOf(x, this.inputs).join("")]].reduce((sum, bit, i) => sum | (bit << i), 0);
     this.values = this.values.map((_, x) => valueAt(x));
     this.#paint();
   }
@@ -43,18 +56,24 @@ export class TruthTable {
   #layOut() {
     const cell = (x, bit) => {
       const click = () => {
-        this.values[x] ^= 1 << bit;
+        this.#entries[x] ^= 1 << bit;
         this.onFlip();
       };
       const attributes = { type: "button", "aria-label": `Bit ${bit} of f(${x})`, click };
       return element("td", {}, element("button", attributes));
     };
     const rows = this.values.map((_, x) => {
-      const given = bitsOf(x, this.inputs).map((bit) => element("td.quiet", {}, bit));
-      return element("tr", {}, element("th", { scope: "row" }, x), given, range(this.outputs).map((i) => cell(x, i)));
+      const given = element("td.quiet", {}, bitsOf(x, this.inputs).join(""));
+      return element(
+        "tr",
+        {},
+        element("th", { scope: "row" }, x),
+        given,
+        range(this.outputs).map((i) => cell(x, i)),
+      );
     });
-    const named = (name, count) => range(count).map((i) => `${name}[${i}]`);
-    fill(this.container, table(["x", ...named("x", this.inputs), ...named("f", this.outputs)], rows));
+    const outputs = range(this.outputs).map((i) => `f[${i}]`);
+    fill(this.container, table(["x", `x[0..${this.inputs - 1}]`, ...outputs], rows));
   }
 
   #paint() {

@@ -4,13 +4,16 @@ import { code, counted, element, empty, number, prose, tiles } from "./dom.js";
 
 const BADGES = { proved: "✓ Proved", refuted: "✗ Refuted", undecided: "? Not proved" };
 const LONGEST = 240;
-const MOST_MARKED = 8;
+const ROOM_FOR_MARKED = 64;
 
 const clipped = (text) =>
   text.length > LONGEST ? `${text.slice(0, LONGEST / 2)}…${text.slice(-LONGEST / 2)}` : text;
 
 export function verdictCards({ verdicts, omittedVerdicts }) {
-  return [verdicts.map(card), omittedVerdicts > 0 && empty(`…and ${number(omittedVerdicts)} more.`)];
+  return [
+    verdicts.map(card),
+    omittedVerdicts > 0 && empty(`…and ${number(omittedVerdicts)} more.`),
+  ];
 }
 
 export function card(oracle) {
@@ -36,12 +39,16 @@ function proof({ tier, why, implements: stated, function: found, artifactHash, k
     kind === "phase" && found.marked && ["Marks", marked(found)],
     ["Artifact", element("code", { title: artifactHash }, `${artifactHash.slice(0, 23)}…`)],
   ].filter(Boolean);
-  return element("dl.facts", {}, facts.map(([k, v]) => [element("dt", {}, k), element("dd", {}, v)]));
+  return element(
+    "dl.facts",
+    {},
+    facts.map(([k, v]) => [element("dt", {}, k), element("dd", {}, v)]),
+  );
 }
 
 function marked({ marked: some, markedCount: count }) {
-  const shown = some.slice(0, MOST_MARKED);
-  if (shown.length === 0) return "nothing";
+  if (some.length === 0) return "nothing";
+  const shown = some.slice(0, Math.ceil(ROOM_FOR_MARKED / (some[0].length + 1)));
   const total = Number.isSafeInteger(count) ? `${counted(count, "input")}: ` : "";
   return [total, code(clipped(shown.join(" "))), count !== shown.length && " …"];
 }
@@ -61,5 +68,9 @@ function objection(found) {
     [`actual ${subject}${chance}`, clipped(actual), true],
   ]);
   const confirmed = replayed ? ", replayed by simulation" : "";
-  return [headline, figures, element("p.quiet", {}, `Counterexample${confirmed}. Bit 0 is on the left.`)];
+  return [
+    headline,
+    figures,
+    element("p.quiet", {}, `Counterexample${confirmed}. Bit 0 is on the left.`),
+  ];
 }

@@ -10,6 +10,9 @@ import { Settings } from "./settings.js";
 
 const PAUSE = 150;
 
+/** Why an oracle has its tier is told beside its verdict. */
+const isOnACard = ({ code, severity }) => code === "NM-ORACLE-013" && severity === "note";
+
 export class Workbench {
   #checks = new Channel(byId("problems"));
   #rewrites = new Channel();
@@ -35,7 +38,14 @@ export class Workbench {
   get state() {
     const { features, profile } = this.settings;
     const [shots, seed] = [byId("shots").value, byId("seed").value];
-    return { features: features.join(), profile, path: this.#path, shots, seed, source: this.editor.text };
+    return {
+      features: features.join(),
+      profile,
+      path: this.#path,
+      shots,
+      seed,
+      source: this.editor.text,
+    };
   }
 
   restore({ source, features = "", profile, path, shots = "", seed = "" }) {
@@ -77,7 +87,10 @@ export class Workbench {
       element("option", { value: "", disabled: "" }, "Your own text"),
       group("Examples", listed(examples.filter(({ mistake }) => !mistake))),
       group("Mistakes to find and fix", listed(examples.filter(({ mistake }) => mistake))),
-      group("Workspace", files.map((path) => option(`file:${path}`, path))),
+      group(
+        "Workspace",
+        files.map((path) => option(`file:${path}`, path)),
+      ),
     );
   }
 
@@ -109,7 +122,8 @@ export class Workbench {
     const path = example ? "" : choice.replace("file:", "");
     const opened = example ?? (await this.#rewrites.ask({ op: "open", path }));
     if (!opened) return;
-    if (opened.source === undefined) return this.#showProblems(opened);
+    if (opened.source === undefined)
+      return announce(`Not opened: ${opened.diagnostics[0].message}`);
     this.address.branch();
     const features = [...this.settings.features, ...(example?.features ?? featuresOn(opened))];
     const switched = this.settings.adopt(features, opened.profile ?? this.settings.profile);
@@ -143,7 +157,10 @@ export class Workbench {
     this.#awaitsCheck = byId("workbench").hidden;
     if (this.#awaitsCheck) return;
     if (this.#isPlan) {
-      this.#showProblems({ diagnostics: [] }, "This is a Simon plan. It is checked when it is run.");
+      this.#showProblems(
+        { diagnostics: [] },
+        "This is a Simon plan. It is checked when it is run.",
+      );
       return this.outputs.blank("A Simon plan has only a run to show.");
     }
     const subject = this.#subject;
@@ -156,14 +173,16 @@ export class Workbench {
   }
 
   #showProblems(result, remark = "The compiler has nothing to report.") {
-    const { diagnostics, omittedDiagnostics: omitted } = result;
+    const omitted = result.omittedDiagnostics;
+    const diagnostics = result.diagnostics.filter((found) => !isOnACard(found));
     const count = (severity) => diagnostics.filter((found) => found.severity === severity).length;
     const grave = ["error", "warning"].filter(count);
     const tally = grave.map((severity) => counted(count(severity), severity)).join(", ");
     fill(byId("summary"), tally || (result.ok && "No errors")).className = grave[0] ?? "proved";
     fill(byId("effective"), inEffect(result));
     const more = omitted > 0 && empty(`…and ${number(omitted)} more.`);
-    fill(byId("problems"), diagnosticList(diagnostics, this.#locate) || empty(remark), more);
+    const list = diagnosticList(diagnostics, this.#locate) || empty(remark);
+    fill(byId("problems"), this.#switches(diagnostics), list, more);
     byId("problems").removeAttribute("aria-busy");
     // A fault in an imported file is marked where this text leads to it.
     const places = faults(result).map((found) => ({
@@ -174,13 +193,39 @@ export class Workbench {
     this.editor.mark(places.filter((place) => place.line));
   }
 
+  /** A button for each feature that a diagnostic asks for. */
+  #switches(diagnostics) {
+    const isWanted = (name) =>
+      diagnostics.some(
+        ({ code, message }) => code.endsWith("-001") && message.includes(`\`${name}\``),
+      );
+    const button = (name) => {
+      const click = () => {
+        this.settings.adopt([...this.settings.features, name], this.settings.profile);
+        byId("problems").focus();
+        this.#changed(0);
+      };
+      return element("button", { click }, `Switch on ${name}`);
+    };
+    const off = Object.keys(this.contents.needs).filter(
+      (name) => !this.settings.features.includes(name),
+    );
+    const wanted = off.filter(isWanted);
+    return wanted.length > 0 && element("p.actions", {}, wanted.map(button));
+  }
+
   #isHere(place) {
     return place.line && place.file === (this.#path || "<source>");
   }
 
   #locate = (place) => {
-    if (!this.#isHere(place)) return place.line ? `${place.file}:${place.line}:${place.column}` : null;
-    return element("button.place", { click: () => this.editor.reveal(place) }, `line ${place.line}`);
+    if (!this.#isHere(place))
+      return place.line ? `${place.file}:${place.line}:${place.column}` : null;
+    const click = () => {
+      this.outputs.setEnlarged(false);
+      this.editor.reveal(place);
+    };
+    return element("button.place", { click }, `line ${place.line}`);
   };
 
   async #format() {
@@ -194,7 +239,9 @@ export class Workbench {
   }
 
   #run() {
-    const [shots, seed] = ["shots", "seed"].map((id) => (byId(id).value ? Number(byId(id).value) : null));
+    const [shots, seed] = ["shots", "seed"].map((id) =>
+      byId(id).value ? Number(byId(id).value) : null,
+    );
     const work = this.#isPlan ? { op: "simon" } : { op: "chart", shots, seed };
     this.runs.start({ ...work, ...this.#subject });
   }
