@@ -2,6 +2,8 @@
 
 from nm_core import Parser, Pass, Promise, Prover, hookimpl
 
+NM_API = 1
+
 
 @hookimpl
 def nm_parse() -> list[Parser | Pass]:

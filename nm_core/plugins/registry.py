@@ -151,8 +151,8 @@ def _collect(plugin: Plugin) -> list[Any]:
 
 def _check_version(plugin: Plugin, declared: object) -> None:
     if declared is None:
-        # Our own are released with the core, and one that is given is part of the caller's script.
-        if plugin.installation and not first_party.is_first_party(plugin.distribution):
+        # One that is given, and not installed, is part of the caller's own script.
+        if plugin.installation:
             raise _Unfit(phrase("plugin.no-version", ours=hooks.API_VERSION))
     elif declared != hooks.API_VERSION:
         raise _Unfit(phrase("plugin.other-version", theirs=repr(declared), ours=hooks.API_VERSION))

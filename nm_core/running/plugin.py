@@ -6,6 +6,8 @@ from nm_core.plugins.backend import Estimate, Job, Refusal
 from nm_core.running.limits import dense_refusal
 from nm_core.running.survey import expected_branches
 
+NM_API = 1
+
 _COPIES = 3  # The state, and the temporaries of one gate.
 _SECONDS_A_GATE = 15e-6
 _SECONDS_AN_AMPLITUDE = 3e-9

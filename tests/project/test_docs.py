@@ -1,7 +1,8 @@
 """What the manual shows is true.
 
-A fenced block is tested by what follows its backticks: `nm` is compiled, `python` is run, and in a
-`console` block each `nm` command must print what is shown. A second word is a file to save it as.
+A fenced block is tested by what follows its backticks: `nm` is compiled and `python` is run. Each
+`nm` command must succeed in an `sh` block, and print what is shown in a `console` block. A second
+word is a file to save the block as.
 """
 
 import re
@@ -16,6 +17,7 @@ from tests.support.cli import nm_cli
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SERVERS = "lsp|mcp|playground|worker"
 FENCE = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -40,9 +42,10 @@ def transcript(shown):
     return "".join(parts)
 
 
-# The plugin tutorial installs what it writes, and has a test of its own.
-@pages("plugin-tutorial.md")
-def test_snippets(page, tmp_path, monkeypatch, request):
+# The plugin tutorial has a test of its own. The references show forms, with made-up file names.
+@pages("plugin-tutorial.md", "commands.md")
+def test_snippets(page, tmp_path, tmp_path_factory, monkeypatch, request):
+    home = tmp_path_factory.mktemp("home")
     shutil.copytree(
         ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("plugins")
     )
@@ -60,6 +63,10 @@ def test_snippets(page, tmp_path, monkeypatch, request):
                 nm.run(program, seed=1)
         elif language == "python":
             exec(compile(text, page.name, "exec"), scope)
+        elif language == "sh":
+            for command in re.findall(rf"^nm (?!{SERVERS})(.*)$", text, re.MULTILINE):
+                outcome = nm_cli(*shlex.split(command.replace("~", str(home)), comments=True))
+                assert outcome.status == 0, outcome.stderr
         elif language == "console":
             return f"```console\n{transcript(text)}```"
         return block[0]

@@ -37,7 +37,7 @@ def normalised(requirement):
 def declared(folder):
     project = tomllib.loads((folder / "pyproject.toml").read_text())["project"]
     extras = project.get("optional-dependencies", {})
-    needed = [*project["dependencies"], *extras.get("tools", ()), *extras.get("notebook", ())]
+    needed = [*project["dependencies"], *extras.get("tools", ())]
     return set(map(normalised, needed))
 
 
@@ -46,8 +46,8 @@ def test_what_a_package_imports(package):
     imported = imported_by(package)
     ours = {name for name in imported if name.startswith("nm_")}
     assert ours <= OURS_ALLOWED[package]
-    # The conformance kit is for use under pytest.
-    available = declared(ROOT) | declared(package.parent) | {"pytest"}
+    # The conformance kit is for use under pytest, and the cell magic under IPython.
+    available = declared(ROOT) | declared(package.parent) | {"pytest", "ipython"}
     providers = packages_distributions()
     assert [
         name for name in imported - ours if not available & set(map(normalised, providers[name]))

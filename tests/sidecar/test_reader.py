@@ -118,7 +118,7 @@ def test_a_template_may_name_a_whole_register():
         ({"program.statements.3.qubits": [4]}, "wrong operands"),
         ({"program.statements.3.angles.0.name": "nowhere"}, "no finite value"),
         ({"program.result.operands.0.index": 3}, "no bit 3"),
-        ({"program.result.operator": "eval"}, "no operator"),
+        ({"program.result.operator": "eval"}, "`eval` does not apply"),
         ({"sourceMap.1.qasmStatement": 0}, "sourceMap"),
         ({"features.genericOracles": False}, "features"),
     ],

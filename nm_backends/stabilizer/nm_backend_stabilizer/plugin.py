@@ -8,6 +8,8 @@ from nm_core.plugins.backend import Estimate, Job, Refusal
 from nm_core.running.limits import memory_refusal, width_refusal
 from nm_core.running.survey import expected_branches, non_clifford
 
+NM_API = 1
+
 _SECONDS_A_GATE = 1e-6
 _SECONDS_A_BRANCH = 2e-4
 _SECONDS_A_TABLEAU_BYTE = 1e-9

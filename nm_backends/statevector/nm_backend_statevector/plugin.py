@@ -7,6 +7,8 @@ from nm_core.running.entanglement import expected_axes
 from nm_core.running.limits import memory_refusal, width_refusal
 from nm_core.running.survey import expected_branches
 
+NM_API = 1
+
 # Loading the kernels takes longer than this, but only once in a process.
 _SECONDS_TO_START = 0.02
 _SECONDS_A_GATE = 7e-6

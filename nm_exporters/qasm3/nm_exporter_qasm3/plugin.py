@@ -3,6 +3,8 @@
 from nm_core import Exporter, hookimpl
 from nm_core.plugins.exporter import STRICT_OPENQASM
 
+NM_API = 1
+
 DEFINITIONS = {
     # Readers disagree on the phase of the built-in `U`, so even this one is spelled out.
     "U": "gate u(a, b, c) q { p(c) q; ry(a) q; p(b) q; }",

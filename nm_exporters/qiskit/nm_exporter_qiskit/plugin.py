@@ -2,6 +2,8 @@
 
 from nm_core import Exporter, Parser, Target, hookimpl
 
+NM_API = 1
+
 TARGET = Target(
     name="qiskit",
     gates={
