@@ -1,13 +1,15 @@
 """Sets up a virtual environment for this checkout, and runs something in it.
 
-    python3 dev.py nm ARGUMENTS      the `nm` command, with both simulators and OpenQASM export
-    python3 dev.py test [ARGUMENTS]  ruff, mypy and the tests; or, with arguments, just pytest
+    python3 dev.py nm ARGUMENTS        the `nm` command, with the plugins that it needs
+    python3 dev.py test [ARGUMENTS]    ruff, mypy and the tests; or, with arguments, just pytest
+    python3 dev.py benchmarks [NAMES]  every figure in the docs, beside its peers
 
 The environment is `.venv`, or the folder that NM_VENV names.
 """
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -19,10 +21,13 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 MANIFESTS = sorted(ROOT.glob("nm_*/*/pyproject.toml"))
 
 
-def python(*arguments, **options):
-    status = subprocess.run([PYTHON, *arguments], **options).returncode
-    if status:
+def run(*command, **options):
+    if status := subprocess.run(command, **options).returncode:
         sys.exit(status)
+
+
+def python(*arguments, **options):
+    run(PYTHON, *arguments, **options)
 
 
 def install(purpose, extras, plugins):
@@ -41,19 +46,40 @@ def install(purpose, extras, plugins):
     stamp.write_text(state)
 
 
+def install_chromium():
+    """The playground's tests drive a real browser."""
+    if os.environ.get("NM_CHROMIUM") or shutil.which("chromium"):
+        return
+    if not shutil.which("apt-get"):
+        sys.exit("The tests need Chromium. Install it, or give a Chrome's path in NM_CHROMIUM.")
+    print("Installing Chromium. To use a Chrome instead, set NM_CHROMIUM.", file=sys.stderr)
+    apt = [*["sudo"] * (os.geteuid() != 0), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
+    run(*apt, "update", "-qq")
+    run(*apt, "install", "-y", "-qq", "chromium", "fonts-dejavu-core")
+
+
 def main(task="", *arguments):
     plugins = [manifest.parent for manifest in MANIFESTS]
     if task == "nm":
         light = [p for p in plugins if p.parent.name == "nm_backends" or p.name == "qasm3"]
-        install("nm", "", light)
+        if arguments[:1] in (("lsp",), ("mcp",), ("playground",)):
+            install("tools", "[tools]", light)
+        elif {"qiskit", "cirq", "pennylane"} & {word.removeprefix("--to=") for word in arguments}:
+            install("frameworks", "", plugins)
+        else:
+            install("nm", "", light)
         python("-m", "nm_tools", *arguments)
     elif task == "test":
         install("test", "[test,tools]", plugins)
         if not arguments:
+            install_chromium()
             python("-m", "ruff", "check", cwd=ROOT)
             python("-m", "ruff", "format", "--check", "--quiet", cwd=ROOT)
             python("-m", "mypy", cwd=ROOT)
         python("-m", "pytest", "-q", *(arguments or ["--numprocesses=auto"]), cwd=ROOT)
+    elif task == "benchmarks":
+        install("benchmarks", "[test,tools,benchmarks]", plugins)
+        python("benchmarks/everything.py", *arguments, cwd=ROOT)
     else:
         sys.exit(__doc__)
 

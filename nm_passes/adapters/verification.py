@@ -11,11 +11,16 @@ from nm_passes.verify import decide
 
 
 def judge_adapter(
-    composite: ir.Routine, proofs: Mapping[str, Proof], context: Context, terms: Terms
+    composite: ir.Routine,
+    proofs: Mapping[str, Proof],
+    context: Context,
+    terms: Terms,
+    earlier: Proof | None = None,
 ) -> Verdict:
     """The phase contract covers unitarity, the signs and the return of the carrier and scratch.
 
-    That leaves the source's own contract, and that the signs are those of its function.
+    That leaves the source's own contract, and that the signs are those of its function. An
+    `earlier` proof of the same composite, whose digest covers the source, has shown that already.
     """
     (source,) = composite.callees
     assert composite.origin is not None
@@ -27,7 +32,7 @@ def judge_adapter(
             phrase("common.declared-here", name=source.origin.label), source.span
         )
         return Verdict(verdict="undecided", tier="exhaustive", diagnostics=(failure,))
-    verdict = decide(composite, context, _marking(source), terms)
+    verdict = decide(composite, context, None if earlier else _marking(source), terms, earlier)
     if verdict.proof:
         return replace(verdict, diagnostics=())
     key = "adapter.refuted" if verdict.verdict == "refuted" else "adapter.undecided"
