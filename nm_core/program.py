@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from nm_core.diagnostics import CompileError, Diagnostic, error
+from nm_core.diagnostics import CompileError, Diagnostic, error, phrase
 from nm_core.display import mime_bundle
 from nm_core.identity import oracle_identity
 from nm_core.ir import Entry, Module, Routine
@@ -74,7 +74,8 @@ class Program:
     def main(self) -> Entry:
         """What to run or export. Without a `main`, this raises `CompileError`."""
         if self.module.main is None:
-            raise error("name.no-main", name=self.source.name if self.source else "the circuit")
+            name = self.source.name if self.source else phrase("name.the-circuit")
+            raise error("name.no-main", name=name)
         return self.module.main
 
     def report(self, *diagnostics: Diagnostic) -> None:

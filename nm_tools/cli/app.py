@@ -5,15 +5,18 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated
+from itertools import pairwise, takewhile
+from typing import Annotated, get_args
 
 import typer
 
 import nm_core as nm
-from nm_core.diagnostics import diagnostic
+from nm_core.diagnostics import diagnostic, phrase
+from nm_core.diagnostics.wording import Language
 from nm_tools.cli import COMMANDS
 from nm_tools.cli.flags import with_shared_flags
 from nm_tools.cli.report import Report, print_report
+from nm_tools.cli.usage import Misuse
 
 USAGE_ERROR = 2
 
@@ -48,6 +51,15 @@ def build_app(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
     return app
 
 
+def _language_asked(arguments: Sequence[str]) -> Language | None:
+    """The last valid `--lang` of a command line that may not parse."""
+    options = takewhile(lambda argument: argument != "--", arguments)
+    words = [word for option in options for word in option.split("=", 1)]
+    known: dict[str, Language] = {language: language for language in get_args(Language)}
+    asked = [known[value] for flag, value in pairwise(words) if flag == "--lang" and value in known]
+    return asked[-1] if asked else None
+
+
 def run_command(arguments: Sequence[str]) -> int:
     """Runs one command line, and returns its exit status."""
     for stream in (sys.stdout, sys.stderr):
@@ -61,15 +73,21 @@ def run_command(arguments: Sequence[str]) -> int:
         sys.stdout.flush()
     except typer.TyperException as misuse:
         command = " ".join(["nm", *named])
-        wrong = diagnostic("config.usage", reason=misuse.format_message(), command=command)
-        print_report(Report(ok=False, diagnostics=(wrong,)), as_json="--json" in arguments)
+        reason = misuse.words if isinstance(misuse, Misuse) else misuse.format_message()
+        wrong = diagnostic("config.usage", reason=reason, command=command)
+        report = Report(ok=False, diagnostics=(wrong,))
+        print_report(report, "--json" in arguments, _language_asked(arguments))
         return USAGE_ERROR
     except OSError as failure:
         # Python flushes stdout once more as it exits, which must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(failure, BrokenPipeError):
-            path = failure.filename or "the output"
+            path = failure.filename or phrase("usage.the-output")
             lost = diagnostic("file.unwritable", path=path, reason=failure.strerror)
-            print_report(Report(ok=False, diagnostics=(lost,)), as_json=False)
+            print_report(
+                Report(ok=False, diagnostics=(lost,)),
+                as_json=False,
+                language=_language_asked(arguments),
+            )
         return 1
     return status if arguments else USAGE_ERROR

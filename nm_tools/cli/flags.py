@@ -12,6 +12,7 @@ from nm_core.diagnostics.wording import Language, locale_language
 from nm_core.features import FEATURES
 from nm_core.options import Settings
 from nm_tools.cli.report import Report, print_report
+from nm_tools.cli.usage import Misuse
 
 
 def _flag(
@@ -124,7 +125,7 @@ def _pass_options(texts: list[str]) -> dict[str, dict[str, object]]:
     for key, value in assignments(texts, "--pass-option").items():
         name, _, option = key.rpartition(".")
         if not name:
-            raise typer.BadParameter(f"write {key!r} as PASS.{key}", param_hint="--pass-option")
+            raise Misuse("usage.no-pass", key=key)
         options.setdefault(name, {})[option] = value
     return options
 
@@ -133,7 +134,7 @@ def assignments(texts: list[str], flag: str) -> dict[str, str]:
     """The values of a repeated `NAME=VALUE` flag."""
     for text in texts:
         if "=" not in text:
-            raise typer.BadParameter(f"{text!r} has no `=`", param_hint=flag)
+            raise Misuse("usage.no-equals", text=text, flag=flag)
     return {name.strip(): value for name, _, value in (text.partition("=") for text in texts)}
 
 

@@ -10,6 +10,7 @@ from nm_core.options import Settings
 from nm_passes.records import input_paths
 from nm_tools.cli.output import check_outputs, deliver
 from nm_tools.cli.report import Report, program_report
+from nm_tools.cli.usage import Misuse
 
 
 def export(
@@ -30,7 +31,7 @@ def export(
     Example: nm export main.nm --to qasm3 -o main.qasm --sidecar main.nm.json
     """
     if sidecar and to != "qasm3":
-        raise typer.BadParameter("only `--to qasm3` has a sidecar", param_hint="--sidecar")
+        raise Misuse("usage.sidecar-format")
     program = nm.Compiler().attempt(file, **settings)
 
     def work() -> Report:

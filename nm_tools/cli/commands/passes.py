@@ -12,6 +12,7 @@ from nm_core.pipeline import showing
 from nm_core.pipeline.pass_options import parameters_of, typed_options
 from nm_core.pipeline.plan import GIVEN, PROVED, is_late, plan, plan_until
 from nm_tools.cli.report import Report
+from nm_tools.cli.usage import Misuse
 
 
 def passes(
@@ -39,7 +40,7 @@ def passes(
     compiler = nm.Compiler()
     if run:
         if file is None or draw:
-            raise typer.BadParameter("it needs a FILE, and draws nothing", param_hint="--run")
+            raise Misuse("usage.run-needs-file")
         return _run(compiler, file, until or "circuit", to, settings)
     if file:
         pipeline = compiler.start(file, **settings).passes

@@ -8,6 +8,7 @@ from nm_core.options import Settings
 from nm_passes import records
 from nm_tools.cli.output import check_outputs
 from nm_tools.cli.report import Report, program_report
+from nm_tools.cli.usage import Misuse
 
 
 def snapshot(
@@ -26,7 +27,7 @@ def snapshot(
     Example: nm snapshot main.nm -o main.snapshot.json --experimental
     """
     if unpack and output:
-        raise typer.BadParameter("`--unpack` names the output itself", param_hint="--output")
+        raise Misuse("usage.unpack-output")
     if unpack:
         entry = records.unpack(records.read_snapshot(file), unpack)
         return Report(fields={"entry": str(entry)}, show=lambda: print(f"unpacked {entry}"))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from nm_core.options import Settings
 from nm_tools.cli.output import check_outputs, deliver
 from nm_tools.cli.report import Report
+from nm_tools.cli.usage import Misuse
 
 
 def synth(
@@ -40,9 +41,9 @@ def synth(
     from nm_passes.synthesis import synthesise, synthesise_cnf, synthesise_table
 
     if [expression, table, cnf].count(None) != 2:
-        raise typer.BadParameter("give one of EXPR, --table and --cnf")
+        raise Misuse("usage.one-function")
     if outputs is not None and (phase or (cnf and outputs != 1)):
-        raise typer.BadParameter("it cannot go with --phase or --cnf", param_hint="--outputs")
+        raise Misuse("usage.outputs-conflict")
     if table is not None:
         values = table if re.fullmatch(r"[0-9,\s\[\]]*", table) else Path(table)
         check_outputs([output], [values] if isinstance(values, Path) else [])
@@ -51,7 +52,7 @@ def synth(
         check_outputs([output], [cnf])
         oracle = synthesise_cnf(cnf, name, inputs, phase, **settings)
     elif expression is None or inputs is None:
-        raise typer.BadParameter("an expression needs the width of x", param_hint="--inputs")
+        raise Misuse("usage.needs-inputs")
     else:
         oracle = synthesise(expression, inputs, name, outputs, phase, **settings)
 

@@ -9,6 +9,7 @@ from nm_core.options import Settings
 from nm_core.profiles import TOLERANCE
 from nm_core.verifying import TIMEOUT
 from nm_tools.cli.report import Report
+from nm_tools.cli.usage import Misuse
 
 
 def _qubits(description: str) -> Any:
@@ -47,7 +48,7 @@ def verify(
     Example: nm verify less.qasm --xor --inputs a,b --outputs out --implements "a < b"
     """
     if xor == phase:
-        raise typer.BadParameter("give exactly one of them", param_hint="'--xor' / '--phase'")
+        raise Misuse("usage.one-kind")
     verdict = nm.verify_oracle(
         file,
         "xor" if xor else "phase",
