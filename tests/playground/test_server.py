@@ -89,6 +89,18 @@ def test_nothing_outside_the_workspace_is_read(served, workspace, op):
         assert codes(served.ask({"op": op, "path": path})) == ["NM-SERVER-006"]
 
 
+@pytest.mark.parametrize("path", [None, "main"])
+def test_no_import_leads_outside_the_workspace(served, workspace, path):
+    names = "../private.nm", workspace.parent / "private.nm", "linked.nm"
+    sources = [(f'OPENQASM 2.0;\ninclude "{name}";', ".qasm") for name in names]
+    sources += [(f"use workspace.{name};", ".nm") for name in ("linked", "up.private")]
+    for source, suffix in sources:
+        reply = served.ask({"op": "check", "source": source, "path": path and path + suffix})
+        # Had the file been read, its own syntax error would be reported.
+        places = {found["file"] for found in reply["result"]["diagnostics"]}
+        assert places == {path + suffix if path else "<source>"}
+
+
 def test_only_programs_and_plans_are_offered(served):
     files = served.ask({"op": "contents"})["result"]["files"]
     assert files == ["simon/main.nm", "simon/packages/masks/1.0.0/main.nm", "simon/plan.json"]

@@ -31,7 +31,7 @@ class Page {
       builder: new Builder(this),
       inspector: new Inspector(this),
     };
-    addEventListener("hashchange", () => this.read());
+    addEventListener("hashchange", ({ newURL }) => this.read(new URL(newURL).hash));
     byId("share").addEventListener("click", () => this.#share());
   }
 
@@ -41,8 +41,8 @@ class Page {
     this.#isNewEntry = true;
   }
 
-  async read() {
-    const fields = await fieldsOf(location.hash).catch(() => null);
+  async read(fragment) {
+    const fields = await fieldsOf(fragment).catch(() => null);
     const name = Object.hasOwn(this.views, fields?.view) ? fields.view : "workbench";
     this.tabs.show((this.#view = name));
     this.views[name].restore(fields ?? {});
@@ -73,7 +73,7 @@ class Page {
 const contents = await new Channel().ask({ op: "contents" });
 if (contents.ok) {
   defineLanguage(contents);
-  await new Page(contents).read();
+  await new Page(contents).read(location.hash);
 } else {
   fill(document.querySelector("main"), diagnosticList(contents.diagnostics));
 }
