@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from string import Formatter
 
 from msgspec import Struct
 
 from nm_core.diagnostics import error, suggestion
 from nm_core.diagnostics.wording import CATALOGUE, Language, family
+from nm_passes.inspection.examples import Example, examples_of
 
-EXAMPLES = CATALOGUE.parent / "examples"
 _CODE = re.compile(r"(?:NM-)?([A-Z]+)-([0-9]{1,3})", re.IGNORECASE)
 # These hold whole sentences or lines, which only a particular case can supply.
 _ASIDES = re.compile(r"\{(suggestion|close|details)\}|\n\{\w+\}$")
@@ -22,15 +21,6 @@ class Meaning(Struct, frozen=True):
     severity: str
     message: str
     hint: str
-
-
-class Example(Struct, frozen=True):
-    file: str
-    command: str
-    wrong: str
-    output: str
-    """What the command says of the wrong program."""
-    right: str
 
 
 class CodeAccount(Struct, frozen=True):
@@ -61,11 +51,7 @@ def explain_code(text: str, language: Language = "en") -> CodeAccount:
     code, meanings = as_code(text) or text, all_meanings(language)
     if code not in meanings:
         raise error("tool.unknown-code", name=code, suggestion=suggestion(code, meanings))
-    return CodeAccount(code, meanings[code], examples_of(code))
-
-
-def examples_of(code: str) -> list[Example]:
-    return [_example(path) for path in sorted(EXAMPLES.glob(f"{code}-*.bad.*"))]
+    return CodeAccount(code, meanings[code], examples_of(code, language))
 
 
 def _meaning(row: Mapping[str, str]) -> Meaning:
@@ -75,14 +61,3 @@ def _meaning(row: Mapping[str, str]) -> Meaning:
 def _general(template: str) -> str:
     pieces = Formatter().parse(_ASIDES.sub("", template))
     return "".join(text + (f"<{field}>" if field else "") for text, field, _, _ in pieces)
-
-
-def _example(wrong: Path) -> Example:
-    def text(path: Path) -> str:
-        return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
-
-    name = wrong.name.partition(".bad.")[0]
-    words = text(wrong).partition("\n")[0].removeprefix("// ").split(" ", 2)
-    command = " ".join([*words[:2], wrong.name, *words[2:]])
-    right = text(wrong.with_name(wrong.name.replace(".bad.", ".good.")))
-    return Example(wrong.name, command, text(wrong), text(wrong.with_name(f"{name}.txt")), right)

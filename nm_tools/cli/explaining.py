@@ -21,8 +21,13 @@ def print_code(account: CodeAccount) -> None:
     for meaning in account.meanings:
         print(f"\n{meaning.severity}: {meaning.message}\n  hint: {meaning.hint}")
     for example in account.examples:
-        parts = {"Wrong:": example.wrong, f"`{example.command}` says:": example.output}
-        for title, text in {**parts, "Right:": example.right}.items():
+        parts = {
+            "Given:": example.given,
+            "Wrong:": example.wrong,
+            f"`{example.command}` says:" if example.is_one_program else "It says:": example.output,
+            "Right:": example.right,
+        }
+        for title, text in parts.items():
             lines = "\n".join(map(printable, text.strip("\n").split("\n")))
             if lines:
                 print(f"\n{title}\n\n{indent(lines, '    ')}")
