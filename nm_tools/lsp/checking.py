@@ -76,6 +76,12 @@ class Checker:
         return reply
 
     def _show(self, uris: set[str]) -> None:
-        for uri in sorted(uris):
-            found = (each for by_file in self._found.values() for each in by_file.get(uri, ()))
-            self._publish(uri, list({(d.code, str(d.range), d.message): d for d in found}.values()))
+        merged = {uri: self._merged(uri) for uri in uris}
+        # A client may spell a file's URI otherwise than we did before it was open. Clearing comes
+        # first, so that the old spelling cannot wipe out the new.
+        for uri in sorted(uris, key=lambda uri: (bool(merged[uri]), uri)):
+            self._publish(uri, merged[uri])
+
+    def _merged(self, uri: str) -> list[types.Diagnostic]:
+        found = (each for by_file in self._found.values() for each in by_file.get(uri, ()))
+        return list({(d.code, str(d.range), d.message): d for d in found}.values())

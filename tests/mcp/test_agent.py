@@ -53,7 +53,7 @@ def test_an_agent_can_read_a_counterexample_and_mend_its_oracle(client):
     assert client.use("check", **program)["oracles"][0]["tier"] == "structural"
     assert client.use("run", **program, shots=9)["counts"] == {"1": 9}
     assert client.use("explain", **program)["oracles"][0]["implements"] == "x == 3"
-    assert client.use("estimate", **program)["routines"][0]["toffoli"] == 1
+    assert client.use("estimate", **program)["routines"][0]["toffoliCount"] == 1
     assert "ccx" in client.use("export", **program)["text"]
 
 

@@ -166,3 +166,9 @@ def test_the_command_answers_all_that_was_piped_to_it():
         True,
     ]
     assert not done.stderr
+
+
+def test_messages_come_in_the_language_asked_for(worker):
+    english, turkish = (check(worker, source=ORACLE, lang=lang) for lang in ("en-GB", "tr"))
+    assert codes(english) == codes(turkish)
+    assert english["diagnostics"][0]["message"] != turkish["diagnostics"][0]["message"]

@@ -18,12 +18,12 @@ class AnalyseRequest(ProgramRequest, frozen=True, kw_only=True):
 
 def analyse(request: AnalyseRequest, session: Session) -> Report:
     """The report of `nm check`, with fixes, `lints`, the `files` read and the proofs reused."""
-    known, language = set(session.proofs), request.language
+    known, language = dict(session.proofs), request.language
     program = _checked(request, session)
     workspace = program.facts.get("syntax")
     units = workspace.units if isinstance(workspace, Workspace) else ()
     sources = [file.source for unit in units for file in unit.files]
-    reused = sum(proof.digest in known for proof in program.proofs.values())
+    reused = sum(known.get(proof.digest) is proof for proof in program.proofs.values())
     lints = lint(program) if request.lint and not isinstance(program.source, PackageSource) else ()
     diagnostics = tuple(with_fixes(found, language) for found in program.diagnostics)
     # Where the compiler offers a choice, a lint must not make it.
