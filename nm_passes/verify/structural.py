@@ -7,11 +7,23 @@ from msgspec import Struct
 
 from nm_core.diagnostics import Phrase, phrase
 from nm_core.gates import spelling
-from nm_core.ir import Contract, Gate, Routine
+from nm_core.ir import (
+    Body,
+    Contract,
+    Gate,
+    Module,
+    Operation,
+    Repeat,
+    Routine,
+    map_operations,
+    map_routines,
+)
 from nm_core.semantics.flatten import gates
 from nm_core.source import Span
 from nm_passes.logic import Effort, Function, Graph
 from nm_passes.verify.results import Established
+
+_FEW_GATES = 50_000
 
 
 class Cause(Struct, frozen=True):
@@ -30,7 +42,7 @@ def establish_structurally(
         return Cause(phrase("verify.cause-ancilla"))
     places = {wire: place for place, wire in enumerate(contract.inputs)}
     monomials: dict[int, set[tuple[int, ...]]] = {wire: set() for wire in contract.outputs}
-    for gate in gates(oracle.body):
+    for gate in gates(_with_short_repeats(oracle).body):
         effort.spend(3)
         if words := _objection(gate, oracle, places, monomials):
             return Cause(words, gate.span)
@@ -41,6 +53,20 @@ def establish_structurally(
         partial(_function, len(places), anf),
         {"form": "anf", "inputs": len(places), "outputs": anf},
     )
+
+
+def _with_short_repeats(oracle: Routine) -> Routine:
+    """Tier A's gates commute and undo themselves, so only the parity of a count matters."""
+    if oracle.budget.gates < _FEW_GATES:
+        return oracle
+
+    def shorten(op: Operation) -> Body | None:
+        if isinstance(op, Repeat) and op.count > 2:
+            return (Repeat(2 - op.count % 2, op.body, op.span),)
+        return None
+
+    module = Module(roots=(oracle,))
+    return map_routines(module, lambda routine: map_operations(routine.body, shorten)).roots[0]
 
 
 def _objection(

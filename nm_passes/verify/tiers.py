@@ -104,6 +104,11 @@ class Trial:
     def _check_specification(self, found: Established) -> Verdict | None:
         if self.contract.implements is None:
             return None
+        if found.shape is not None:
+            from nm_passes.verify.symbolic.mirror import mirrors_specification
+
+            if mirrors_specification(found.shape, self.contract, self.oracle.width, self.effort):
+                return None
         function = found.function(self.effort)
         with self.effort.at_most(self._comparison_steps(function)):
             wanted = specified(function, self.contract, self.oracle.width, self.effort)

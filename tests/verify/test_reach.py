@@ -7,7 +7,7 @@ import pytest
 from qiskit import QuantumCircuit, synthesis, transpile
 
 import nm_core as nm
-from nm_core.ir import Apply, Const, Contract, Gate, Routine, unsigned
+from nm_core.ir import Apply, Bit, Const, Contract, Gate, Routine, unsigned
 from nm_passes.verify import equivalent
 from tests.support.circuits import random_gate
 from tests.support.oracles import (
@@ -146,3 +146,18 @@ def test_routines_that_differ_by_a_global_phase_are_not_equivalent():
     first, second = (Routine(name, 1, (one(name, 0, 0.3),)) for name in ("P", "Rz"))
     verdict = equivalent(first, second)
     assert (verdict.verdict, verdict.fault) == ("refuted", "global-phase")
+
+
+def test_a_formula_too_hard_to_solve_is_its_own_specification():
+    rng, compute, clauses = Random(0), [], []
+    for scratch in range(501, 4701, 2):
+        chosen = [(wire, rng.getrandbits(1)) for wire in rng.sample(range(500), 3)]
+        (a, _), (b, _), (c, _) = chosen
+        flips = [flip(wire) for wire, sign in chosen if sign]
+        compute += around(flips, [flip(scratch, a, b), flip(scratch + 1, scratch, c)])
+        compute.append(flip(scratch + 1))
+        literals = tuple(Apply("^", (Bit(wire), Const(sign))) for wire, sign in chosen)
+        clauses.append(Apply("!", (Apply("&&", literals),)))
+    contract = Contract("xor", wires(0, 500), (500,), wires(501, 4701), Apply("&&", tuple(clauses)))
+    body = around(compute, [flip(500, *range(502, 4701, 2))])
+    assert judge(4701, body, contract).verdict == "proved"

@@ -170,3 +170,11 @@ def test_a_counterexample_names_registers_the_qubit_and_its_line():
     assert (found["code"], found["line"], example["line"]) == ("NM-ORACLE-007", 2, 2)
     assert (example["qubit"], example["expected"], example["actual"]) == ("w[1]", "0", "1")
     assert example["registers"]["x"] == "1" * 9
+
+
+def test_only_the_parity_of_a_structural_repeat_matters():
+    body = [
+        Repeat(40_000_001, (flip(3, 0), Repeat(2, (flip(3, 1),)))),
+        Repeat(10**6, (flip(3, 2),)),
+    ]
+    assert judge(4, body, XOR).proof.artifact["outputs"] == [[[0]]]

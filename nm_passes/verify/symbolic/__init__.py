@@ -30,6 +30,7 @@ _STEPS_PER_GATE = 50
 _GROWTH = 4
 _ANY_LENGTH, _SHORT, _NAMED = Lengths(), Lengths(refused=600), Lengths(named=96)
 _FEW_VARIABLES, _MOST_ENUMERATED = 10, 24
+_MANY_GATES = 20_000
 _FIRST_PROBES, _LATER_PROBES = 2, 32
 
 
@@ -88,6 +89,8 @@ class Ladder:
             *(partial(self.sum_paths, gauge) for gauge in gauges),
         ]
         thorough.insert(0 if self._variables <= _FEW_VARIABLES else len(thorough), self.enumerate)
+        if self._variables <= _FEW_VARIABLES and self._oracle.budget.gates > _MANY_GATES:
+            quick.insert(0, self.enumerate)
         rungs, steps = quick, _QUICK_STEPS + linear
         while rungs:
             unfinished = []
