@@ -107,14 +107,15 @@ def tour(page, pictures):
     explorer = page.locator(".test-explorer")
     expect(explorer).to_contain_text("plan.json")
     command(page, "Test: Run All Tests")
-    expect(explorer.get_by_role("treeitem", name=re.compile("plan.json.*Passed"))).to_be_visible()
     explorer.locator(".monaco-tl-twistie.collapsed").click()
-    for outcome in "wrong claim.*Failed", "<b>flips</b>.*Passed":
-        expect(explorer.get_by_role("treeitem", name=re.compile(outcome))).to_be_visible()
+    outcomes = {"plan.json": "passed", "<b>flips</b>": "passed", "a wrong claim": "failed"}
+    for name, outcome in outcomes.items():
+        row = explorer.locator(".monaco-list-row", has_text=name)
+        expect(row.locator(f".codicon-testing-{outcome}-icon")).to_be_visible()
 
 
 def main(extension, pictures):
-    expect.set_options(timeout=45_000)
+    expect.set_options(timeout=30_000)
     with (
         tempfile.TemporaryDirectory() as home,
         code_server(extension, Path(home)) as (address, password),

@@ -1,0 +1,130 @@
+"""How soon `nm lsp` answers on a 2,000-line file, as an editor sees it over the pipes.
+
+Run: python benchmarks/language_server.py
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from harness import print_machine, print_table
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from tests.support.editor import Editor
+
+LINES = 2000
+EDITS = 11
+
+# Each marks one value of 12 bits through a ladder of Toffolis, so needs the symbolic tier.
+ORACLE = """
+// Marks the value {value}.
+circuit ladder_{n}(x: QReg<12>, w: QReg<11>) {{
+{flips}
+  CCNOT(x[0], x[1], w[0]);
+  for i in 2..<12 {{
+    CCNOT(x[i], w[i - 2], w[i - 1]);
+  }}
+}}
+
+phase_oracle mark_{n}(x: QReg<12>, w: CleanAncilla<11>)
+  implements x == {value}
+{{
+  within {{
+    ladder_{n}(x, w);
+  }} apply {{
+    Z(w[10]);
+  }}
+}}
+
+test "mark_{n} changes no bit" {{
+  let x = qreg[12];
+  let w: CleanAncilla<11> = qreg[11];
+  mark_{n}(x, w);
+  assert bits_to_int(measure_all(x)) == 0;
+}}
+"""
+MAIN = """
+use package.algorithms.textbook@0.1;
+
+fn main() -> BitVec<12> {
+  let q = qreg[12];
+  let w: CleanAncilla<11> = qreg[11];
+  Rz(q[0], 0.1);
+  grover<12, 50>(q, oracle: mark_1, clean: w);
+  return measure_all(q);
+}
+"""
+
+
+def oracle(number, value):
+    flips = "\n".join(f"  X(x[{bit}]);" for bit in range(12) if not value >> bit & 1)
+    return ORACLE.format(n=number, value=value, flips=flips)
+
+
+def oracles():
+    text, number = MAIN, 0
+    while text.count("\n") < LINES:
+        text += oracle(number, 61 * number)
+        number += 1
+    return text
+
+
+def gates():
+    rows = (
+        f"  CNOT(q[{n % 12}], q[{(n + 5) % 12}]);"
+        if n % 2
+        else f"  Rz(q[{n % 12}], {n} * PI / 64);"
+        for n in range(LINES)
+    )
+    return "\n".join(["fn main() {", "  let q = qreg[12];", "  Rz(q[0], 0.1);", *rows, "}"])
+
+
+def edit(editor, file, text):
+    """The seconds from an edit to the arrival of its diagnostics."""
+    start = time.perf_counter()
+    editor.type(file, text)
+    wanted = {"uri": file.as_uri(), "version": editor.versions[file.as_uri()]}
+    editor.until(lambda message: wanted.items() <= message.get("params", {}).items())
+    return time.perf_counter() - start
+
+
+def row(name, times, proofs=None):
+    median, worst = (f"{1000 * pick(times):.0f}" for pick in (statistics.median, max))
+    return name, median, worst, *((proofs["new"], proofs["reused"]) if proofs else ("", ""))
+
+
+def rows(editor, file):
+    text = oracles()
+
+    def edits(name, versions):
+        times = [edit(editor, file, version) for version in versions]
+        return row(name, times, editor.report(file)["proofs"])
+
+    def replacing(old, new, within=text):
+        return [within.replace(old, new(n), 1) for n in range(1, EDITS + 1)]
+
+    yield edits("open the file of oracles, and prove them all", [text])
+    assert editor.report(file)["ok"]
+    yield edits("edit `main`, moving every line", replacing("0.1);", lambda n: "0.2);" + "\n" * n))
+    yield edits("change one oracle", replacing(oracle(0, 0), lambda n: oracle(0, n)))
+    yield edits("break one oracle", replacing("Z(w[10])", lambda n: f"Z(w[{n % 10}])"))
+    yield edits("a half-typed line", replacing("Rz(q[0], 0.1);", lambda n: "Rz(q[0], 0.1"[:n]))
+    yield edits("edit a file of plain gates", replacing("0.1)", lambda n: f"0.{n}5)", gates()))
+    for method in "hover", "completion", "definition", "semanticTokens/full":
+        times = []
+        for version in replacing("0.1);", lambda n: f"0.{n}5);"):
+            edit(editor, file, version)
+            start = time.perf_counter()
+            assert editor.ask(method, file, None if "/" in method else "mark_1,")
+            times.append(time.perf_counter() - start)
+        yield row(f"{method}, first after an edit", times)
+
+
+if __name__ == "__main__":
+    print_machine()
+    with tempfile.TemporaryDirectory() as folder, Editor("--experimental") as editor:
+        editor.initialize()
+        header = "", "median, ms", "worst, ms", "oracles proved", "proofs reused"
+        print_table(header, rows(editor, Path(folder, "main.nm")))
