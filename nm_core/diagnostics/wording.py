@@ -52,7 +52,13 @@ def worded(words: object, language: Language) -> str:
         name: worded(value, language) if isinstance(value, Phrase) else value
         for name, value in words.arguments.items()
     }
-    return entry(words.key, language)[words.field].format_map(arguments)
+    template = entry(words.key, language)[words.field]
+    if language == "tr":
+        # In Turkish a comma is the decimal mark, so thousands are set off by spaces.
+        for name in re.findall(r"\{(\w+):,\}", template):
+            arguments[f"{name}_grouped"] = format(arguments[name], ",").replace(",", " ")
+        template = re.sub(r"\{(\w+):,\}", r"{\1_grouped}", template)
+    return template.format_map(arguments)
 
 
 def locale_language() -> Language:
