@@ -1,4 +1,4 @@
-"""Times each command that reads a program, in a new process, on 10 lines and on 100,000.
+"""Times each command but the servers, in a new process, on 10 lines and on 100,000.
 
 python benchmarks/commands.py [COMMAND...]
 """
@@ -29,7 +29,20 @@ COMMANDS = {
     "transpile": "transpile main.nm --basis rz,sx,cx -o out.qasm",
     "import": "import main.qasm -o out.nm",
     "verify": "verify main.qasm --xor --inputs 0..6 --outputs 7",
+    "passes": "passes main.nm --run",
+    "lock": "lock main.nm",
+    "snapshot": "snapshot main.nm -o main.snapshot.json",
+    "replay": "replay run.json",
+    "adapter": "adapter write adapter.nm -o adapter.json",
+    "package": "package check packages/big/1.0",
+    "synth": "synth x[0..3]<x[4..7] --inputs 8 --name less",
+    "simon": "simon simon/plan.json",
+    "plugin": "plugin new new --kind backend",
+    "plugins": "plugins",
+    "capabilities": "capabilities",
 }
+_READ_NO_PROGRAM = ("init", "synth", "simon", "plugin", "plugins", "capabilities")
+_ADAPTER = "derive phase_oracle marked from xor_oracle all_ones using MinusAncilla<1>;\n"
 
 _SMALL = """\
 xor_oracle all_ones(x: QReg<3>, out: QReg<1>, w: CleanAncilla<1>) implements x == 7 {
@@ -83,25 +96,40 @@ def qasm_source(lines: int) -> str:
     return "\n".join([*head, *gates, "cx q[0], q[7];", *reversed(gates), ""])
 
 
+def lay_out(folder: Path, source: str, lines: int) -> None:
+    (folder / "main.nm").write_text(source)
+    (folder / "adapter.nm").write_text(_ADAPTER + source)
+    (folder / "main.qasm").write_text(qasm_source(lines))
+    (package := folder / "packages/big/1.0").mkdir(parents=True)
+    (package / "package.toml").write_text('name = "big"\nversion = "1.0"\nlicense = "MIT"\n')
+    (package / "main.nm").write_text(source)
+    shutil.copytree(Path(__file__).parents[1] / "examples/simon", folder / "simon")
+
+
+def nm(command: str, folder: Path) -> None:
+    arguments = [sys.executable, "-m", "nm_tools", *command.split(), "--experimental"]
+    subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
+
+
 def seconds(command: str, lines: int, repeats: int, source: str = "") -> float:
     source = source or nm_source(lines)
     with TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "main.nm").write_text(source)
-        (folder / "main.qasm").write_text(qasm_source(lines))
-        arguments = [sys.executable, "-m", "nm_tools", *command.split(), "--experimental"]
+        lay_out(folder, source, lines)
+        if command.startswith("replay"):
+            nm("run main.nm --record run.json", folder)
 
         def run() -> None:
             shutil.rmtree(folder / "new", ignore_errors=True)
             (folder / "untidy.nm").write_text(source.replace(", ", ","))
-            subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
+            nm(command, folder)
 
         return best_time(run, repeats)
 
 
 def row(name: str) -> tuple[str, str, str]:
     command = COMMANDS[name]
-    large = "" if name == "init" else f"{seconds(command, LINES, 1):.1f} s"
+    large = "" if name in _READ_NO_PROGRAM else f"{seconds(command, LINES, 1):.1f} s"
     return f"`nm {command}`", f"{seconds(command, 10, 3):.2f} s", large
 
 
