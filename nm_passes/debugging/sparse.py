@@ -3,6 +3,7 @@
 import heapq
 import math
 from random import Random
+from typing import Any
 
 from nm_core.ir import Gate, Register, Routine
 from nm_passes.debugging.factors import CERTAIN, MOST_TERMS, Factor, Term, size_of
@@ -11,6 +12,9 @@ from nm_passes.verify.replay import Replay
 
 _NOISE = 1e-13
 _MOST_DENSE_QUBITS = 22
+
+_Product = tuple[complex, tuple[Any, ...]]
+"""An amplitude, and its keys as a chain of pairs, last first, which grows without copying."""
 
 
 class SparseState(Replay):
@@ -83,13 +87,13 @@ class SparseState(Replay):
         groups = list(dict.fromkeys(self.groups[wire] for wire in wires if wire in self.groups))
         # Each term is an amplitude and a key for each group. The largest of a product come from
         # the largest of its parts.
-        terms: list[tuple[complex, tuple[int, ...]]] = [(phase, ())]
+        terms: list[_Product] = [(phase, ())]
         for group in groups:
             own = _largest([(amplitude, (key,)) for key, amplitude in group.amplitudes.items()])
-            terms = _largest([(a * b, keys + key) for b, key in own for a, keys in terms])
-        numbers = {group: number for number, group in enumerate(groups)}
+            terms = _largest([(a * b, (*key, keys)) for b, key in own for a, keys in terms])
+        numbers = {group: number for number, group in enumerate(reversed(groups))}
 
-        def bit(wire: int, keys: tuple[int, ...]) -> str:
+        def bit(wire: int, keys: list[int]) -> str:
             group = self.groups.get(wire)
             return "01"[
                 bool(keys[numbers[group]] & group.places[wire] if group else self.bits[wire])
@@ -97,11 +101,19 @@ class SparseState(Replay):
 
         listed = [
             Term(tuple("".join(bit(w, keys) for w in r.indices) for r in registers), complex(a))
-            for a, keys in terms
+            for a, keys in ((a, _unchained(chain)) for a, chain in terms)
         ]
         count = math.prod(len(group.amplitudes) for group in groups)
         return Factor.of(registers, listed, count)
 
 
-def _largest(terms: list[tuple[complex, tuple[int, ...]]]) -> list[tuple[complex, tuple[int, ...]]]:
+def _unchained(chain: tuple[Any, ...]) -> list[int]:
+    keys = []
+    while chain:
+        key, chain = chain
+        keys.append(key)
+    return keys
+
+
+def _largest(terms: list[_Product]) -> list[_Product]:
     return heapq.nlargest(MOST_TERMS, terms, key=lambda term: size_of(term[0]))
