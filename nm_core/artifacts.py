@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping
+from os.path import isfile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -107,7 +108,7 @@ def conform(document: object, schema: type[T], name: str) -> T:
 
 def _bounded(origin: Path | Source | str, limit: int) -> Source:
     if isinstance(origin, Path):
-        if origin.is_file() and origin.stat().st_size > limit:
+        if isfile(origin) and origin.stat().st_size > limit:
             raise error("artifact.too-large", name=origin, limit=limit)
         return read_source(origin, limit)
     source = Source(origin, "<artifact>") if isinstance(origin, str) else origin

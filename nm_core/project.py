@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from os.path import lexists, realpath
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,8 +35,9 @@ class Project(msgspec.Struct, frozen=True):
 
 def find_project(path: Path) -> Project:
     """The project of the nearest `nm.toml` at or above a file."""
-    for folder in path.resolve().parents:
-        if (folder / "nm.toml").is_file():
+    for folder in Path(realpath(path)).parents:
+        # One that cannot be read is an error: without it, its profile and keys would not count.
+        if lexists(folder / "nm.toml"):
             if folder.is_relative_to(Path.cwd()):
                 folder = folder.relative_to(Path.cwd())
             return _read_project(Table.read(folder / "nm.toml"), folder)

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from nm_core.diagnostics import error, phrase
+from nm_core.files import note_input
 from nm_core.pipeline.passes import Pass
 from nm_core.plugins.loading import blaming
 
@@ -16,6 +17,7 @@ def pass_in_script(reference: str) -> Pass:
     path, name = Path(f"{stem}.py"), name.removeprefix(":")
     if not path.is_file():
         raise error("file.unreadable", path=path, reason=phrase("plugin.no-such-file"))
+    note_input(path)
     with blaming(Pass(name=name or path.stem, run=reference, plugin=path.name)):
         defined = runpy.run_path(str(path), run_name=path.stem)
     passes = {key: value for key, value in defined.items() if isinstance(value, Pass)}

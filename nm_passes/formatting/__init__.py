@@ -38,7 +38,7 @@ def format_file(path: Path, profile: Profile = FULL) -> bool:
     """Formats a file in place, atomically, and says whether that changed it."""
     before, after = _before_and_after(path, profile)
     if after != before:
-        write_files({path: after})
+        write_files({path: after}, in_place=True)
     return after != before
 
 

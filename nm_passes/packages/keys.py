@@ -3,6 +3,7 @@
 import os
 import re
 from base64 import b64decode, b64encode
+from contextlib import ExitStack
 from pathlib import Path
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
@@ -10,7 +11,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from nm_core.diagnostics import CompileError, error
-from nm_core.files import read_source
+from nm_core.files import read_source, writing
 
 _PREFIX = "ed25519:"
 # The last character is limited so that 32 bytes have one spelling only.
@@ -26,18 +27,18 @@ def make_key(path: Path) -> str:
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )
     # Not `write_files`, which replaces what is there and leaves the mode to the umask.
-    try:
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    except FileExistsError:
-        raise error("package.key-exists", path=path) from None
-    except OSError as failure:
-        raise error("file.unwritable", path=path, reason=failure.strerror) from None
-    try:
+    with writing(path):
+        try:
+            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        except FileExistsError:
+            raise error("package.key-exists", path=path) from None
+    with writing(path), ExitStack() as undo:
+        undo.callback(path.unlink)
         with open(descriptor, "wb") as file:
             file.write(pem)
-    except OSError as failure:
-        path.unlink()
-        raise error("file.unwritable", path=path, reason=failure.strerror) from None
+            file.flush()
+            os.fsync(descriptor)
+        undo.pop_all()
     return public_key(key)
 
 

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from nm_core import Span
 from nm_core.artifacts import canonical_json, read_artifact
 from nm_core.diagnostics import error
-from nm_core.files import write_files
+from nm_core.files import check_outputs, write_files
 from nm_passes.packages import keys
 from nm_passes.packages.lock import Digest
 from nm_passes.packages.package import SIGNATURES, Package
@@ -36,13 +36,15 @@ class Signatures(Struct, frozen=True, forbid_unknown_fields=True):
 def sign_package(package: Package, key_file: Path, replace: bool = False) -> str:
     """Adds a signature, and gives the public key. `replace` first drops those already there."""
     key = keys.read_key(key_file)
+    place = _place(package, None)
+    check_outputs(place)
     earlier = None if replace else _read(package, None)
     signed = {found.key: found for found in earlier.signatures} if earlier else {}
     public = keys.public_key(key)
     signed[public] = Signature(public, keys.sign(key, _message(package)))
     ordered = tuple(signed[signer] for signer in sorted(signed))
     document = Signatures(FORMAT, package.identity, package.integrity, ordered)
-    write_files({_place(package, None): canonical_json(msgspec.to_builtins(document)) + "\n"})
+    write_files({place: canonical_json(msgspec.to_builtins(document)) + "\n"}, in_place=True)
     return public
 
 

@@ -14,8 +14,8 @@ from nm_core.diagnostics import error
 from nm_core.features import enable
 from nm_core.files import read_source
 from nm_core.options import Options, Parameter, Settings
-from nm_passes.packages.lock import LOCK, Locked, entries
-from nm_passes.packages.package import SIGNATURES, Package
+from nm_passes.packages.lock import Locked, entries
+from nm_passes.packages.package import Package
 from nm_passes.packages.reading import confined, real
 from nm_passes.parse.nm.workspace import Workspace
 from nm_passes.records.schema import Compilation
@@ -44,17 +44,6 @@ def packages_of(program: Program) -> tuple[Package, ...]:
 
 def lock_of(program: Program) -> tuple[Locked, ...]:
     return entries({package.identity: package.integrity for package in packages_of(program)})
-
-
-def input_paths(program: Program) -> set[Path]:
-    """The files that no output may replace."""
-    sources = [entry_of(program), *imports_of(program).values()]
-    others: list[Path] = []
-    for package in packages_of(program):
-        others += (*package.paths, package.folder / SIGNATURES)
-    if root := program.options.project.root:
-        others += (root / "nm.toml", root / LOCK)
-    return {*others, *(source.path for source in sources if source.path)}
 
 
 def place_of(source: Source, options: Options) -> str:

@@ -22,6 +22,12 @@ _LONGEST_PATH = 1000
 
 
 def write_snapshot(path: Path, program: nm.Program) -> Snapshot:
+    snapshot = make_snapshot(path, program)
+    schema.store(path, snapshot)
+    return snapshot
+
+
+def make_snapshot(path: Path, program: nm.Program) -> Snapshot:
     if not program.ok:
         raise nm.CompileError(*program.diagnostics)
     source, options = inputs.entry_of(program), program.options
@@ -44,9 +50,7 @@ def write_snapshot(path: Path, program: nm.Program) -> Snapshot:
         integrity="",
     )
     _check_paths(draft, path)
-    snapshot = replace(draft, integrity=_integrity(draft))
-    schema.store(path, snapshot)
-    return snapshot
+    return replace(draft, integrity=_integrity(draft))
 
 
 def read_snapshot(path: Path) -> Snapshot:
@@ -68,9 +72,7 @@ def unpack(snapshot: Snapshot, folder: Path) -> Path:
     draft = folder.parent / f".nm-{os.urandom(6).hex()}.tmp"
     try:
         draft.mkdir()
-        for name in files:
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-        write_files({draft / name: text for name, text in files.items()})
+        write_files({draft / name: text for name, text in files.items()}, make_folders=True)
         draft.rename(folder)
     except OSError as failure:
         raise error("file.unwritable", path=folder, reason=failure.strerror) from None

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from nm_core import Program, Source, ir
 from nm_core.artifacts import text_digest
 from nm_core.diagnostics import error
+from nm_core.diagnostics.render import printable
 from nm_core.pipeline.plan import select_passes
 from nm_core.plugins.first_party import is_first_party
 from nm_passes.sidecar import schema
@@ -146,5 +147,5 @@ def _file_name(program: Program, source: Source) -> str:
     """From the project's folder, so that no path of this machine is recorded."""
     root, path = program.options.project.root, source.path and source.path.resolve()
     if root and path and path.is_relative_to(root.resolve()):
-        return path.relative_to(root.resolve()).as_posix()
-    return PurePath(source.name).name
+        return printable(path.relative_to(root.resolve()).as_posix())
+    return printable(PurePath(source.name).name)

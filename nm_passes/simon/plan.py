@@ -1,6 +1,7 @@
 """`nm-simon-plan@0.1`: what to run, how often, and under which seed."""
 
 import re
+from os.path import isfile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -51,7 +52,7 @@ def plan_source(path: Path) -> Source:
         return read_source(path, MOST_PLAN_BYTES)
     except CompileError as refusal:
         (cause,) = refusal.diagnostics
-        if path.is_file() and path.stat().st_size > MOST_PLAN_BYTES:
+        if isfile(path) and path.stat().st_size > MOST_PLAN_BYTES:
             cause = diagnostic("artifact.too-large", name=path, limit=MOST_PLAN_BYTES)
         raise CompileError(replace(cause, code=BAD_PLAN)) from None
 

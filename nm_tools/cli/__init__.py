@@ -11,6 +11,8 @@ COMMANDS = {
 }
 """Each subcommand's module. It has a function of its own name, or a dict `SUBCOMMANDS` of them."""
 
+INTERRUPTED = 130
+
 
 def main() -> None:
     arguments = sys.argv[1:]
@@ -18,10 +20,17 @@ def main() -> None:
         from nm_tools.cli.binutils import hand_over_if_meant
 
         hand_over_if_meant(arguments, COMMANDS)
+    if sys.getfilesystemencoding() != "utf-8":
+        # Sources are UTF-8, so the file names in them must be too, whatever the locale.
+        command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})
     # Imports make no garbage, so looking for it among them would only delay every command.
     gc.disable()
-    from nm_tools.cli.app import run_command
+    try:
+        from nm_tools.cli.app import run_command
 
-    gc.freeze()
-    gc.enable()
-    sys.exit(run_command(arguments))
+        gc.freeze()
+        gc.enable()
+        sys.exit(run_command(arguments))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

@@ -10,6 +10,7 @@ import typer
 from nm_core import CompileError, Pass, PassRun
 from nm_core.diagnostics.wording import Language, locale_language
 from nm_core.features import FEATURES
+from nm_core.files import protecting_inputs
 from nm_core.options import Settings
 from nm_tools.cli.report import Report, print_report
 from nm_tools.cli.usage import Misuse
@@ -73,10 +74,11 @@ def with_shared_flags(function: Callable[..., Report]) -> Callable[..., int]:
             values["language"] = shared["lang"] or locale_language()
         runs: list[PassRun] = []
         try:
-            settings = _settings(shared)
-            if shared["time_passes"]:
-                settings["on_pass"] = runs.append
-            report = function(settings, **values)
+            with protecting_inputs():
+                settings = _settings(shared)
+                if shared["time_passes"]:
+                    settings["on_pass"] = runs.append
+                report = function(settings, **values)
         except CompileError as refusal:
             report = Report(ok=False, diagnostics=refusal.diagnostics)
         if shared["time_passes"]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from nm_core.diagnostics import error
+from nm_core.files import note_input
 
 
 def source_files(paths: Iterable[Path]) -> list[Path]:
@@ -17,12 +18,20 @@ def source_files(paths: Iterable[Path]) -> list[Path]:
         if not files:
             raise error("tool.no-sources", path=path)
         for file in files:
+            note_input(file)
             found.setdefault(os.path.realpath(file), file)
     return list(found.values())
 
 
+def _refuse(failure: OSError) -> None:
+    """A folder passed over in silence would let its tests pass unrun."""
+    raise error("file.unreadable", path=failure.filename, reason=failure.strerror)
+
+
 def _below(top: Path) -> Iterator[Path]:
-    for folder, folders, names in os.walk(top):
+    for folder, folders, names in os.walk(top, onerror=_refuse):
         # A lockfile pins the bytes of `packages`, and `site-packages` holds our own library.
         folders[:] = [f for f in folders if f[0] != "." and f not in ("packages", "site-packages")]
-        yield from (Path(folder, name) for name in names if name.endswith(".nm") and name[0] != ".")
+        yield from (
+            Path(folder, name) for name in names if name[-3:].lower() == ".nm" and name[0] != "."
+        )

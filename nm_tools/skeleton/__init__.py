@@ -45,9 +45,7 @@ def write_skeleton(name: str, kind: Kind, folder: Path) -> list[Path]:
             place = template.relative_to(root).with_suffix("").as_posix()
             text = Template(template.read_text(encoding="utf-8")).substitute(words)
             contents[folder / place.replace("PACKAGE", package)] = text
-    for path in contents:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    write_files(contents)
+    write_files(contents, make_folders=True)
     return list(contents)
 
 

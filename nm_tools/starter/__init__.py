@@ -17,9 +17,5 @@ def start_project(folder: Path, profile: str = "full") -> list[Path]:
     }
     for path in filter(os.path.lexists, contents):
         raise error("tool.exists", path=path)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as failure:
-        raise error("file.unwritable", path=folder, reason=failure.strerror) from None
-    write_files(contents)
+    write_files(contents, make_folders=True)
     return list(contents)

@@ -92,7 +92,7 @@ def test_a_failed_write_leaves_the_earlier_snapshot_and_nothing_else(monkeypatch
     before = stored(), set(Path().rglob("*"))
     edit("main.nm", "0.3", "0.4")
     monkeypatch.setattr("os.fsync", full)
-    assert "No space left" in refusal("snapshot", "main.nm")
+    assert "No space left" in refusal("snapshot", "main.nm", "-o", SNAPSHOT)
     assert "No space left" in refusal("snapshot", SNAPSHOT, "--unpack", "restored")
     assert (stored(), set(Path().rglob("*"))) == before
 

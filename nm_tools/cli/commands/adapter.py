@@ -7,8 +7,7 @@ import msgspec
 import typer
 
 from nm_core.artifacts import canonical_json
-from nm_core.diagnostics import error
-from nm_core.files import write_files
+from nm_core.files import check_outputs, write_files
 from nm_core.options import Settings
 from nm_passes.adapters.artifact import Requested, check_artifact, make_artifact
 from nm_tools.cli.report import Report
@@ -28,8 +27,7 @@ def write(
 
     Example: nm adapter write main.nm -o marked.json --experimental
     """
-    if output.resolve() == file.resolve():
-        raise error("file.would-overwrite", path=output)
+    check_outputs(output)
     artifact = make_artifact(file, name, backend, timeout, **settings)
     fields = msgspec.to_builtins(artifact)
     write_files({output: canonical_json(fields) + "\n"})

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 import nm_core as nm
 from nm_core.options import Settings
-from nm_tools.cli.output import check_outputs, deliver
+from nm_tools.cli.output import deliver
 from nm_tools.cli.report import Report
 
 
@@ -41,7 +41,6 @@ def draw(
 
     if output and output.suffix.lower() in (".png", ".pdf", ".jpg", ".jpeg", ".nm", ".qasm"):
         raise typer.BadParameter("a drawing is SVG or plain text", param_hint="--output")
-    check_outputs([output], [file])
     program = nm.Compiler().attempt(file, **settings)
     subject = find_routine(built_module(program), routine)
     if output and output.suffix.lower() == ".svg":

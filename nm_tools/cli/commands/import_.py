@@ -5,7 +5,7 @@ import typer
 from msgspec.structs import replace
 
 from nm_core.options import Settings
-from nm_tools.cli.output import check_outputs, deliver
+from nm_tools.cli.output import deliver
 from nm_tools.cli.report import Report
 
 
@@ -28,7 +28,6 @@ def import_(
     """
     from nm_passes.sidecar import import_qasm
 
-    check_outputs([output], filter(None, (file, sidecar)))
     imported = import_qasm(file, sidecar, flat, **settings)
     report = deliver(imported.text, output, imported.options.to_json())
     return replace(report, diagnostics=imported.diagnostics)

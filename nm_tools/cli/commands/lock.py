@@ -39,7 +39,7 @@ def lock(
     if locked != Resolver(options).locked:
         if check:
             raise error("package.lock-stale", path=path)
-        write_files({path: lock_text(locked)})
+        write_files({path: lock_text(locked)}, in_place=True)
 
     def show() -> None:
         for identity, integrity in locked.items():

@@ -7,9 +7,8 @@ import typer
 
 from nm_core.options import Settings
 from nm_passes.packages.checking import check_package, open_package
-from nm_passes.packages.package import SIGNATURES, Package
+from nm_passes.packages.package import Package
 from nm_tools.cli.commands.check import print_proofs
-from nm_tools.cli.output import check_outputs
 from nm_tools.cli.report import Report, program_report
 
 Folder = Annotated[Path, typer.Argument(metavar="[FOLDER]", help="The folder of package.toml.")]
@@ -57,7 +56,6 @@ def sign(
     from nm_passes.packages.signatures import sign_package
 
     package, _ = open_package(folder, **settings)
-    check_outputs([package.folder / SIGNATURES], [key, *package.paths])
     return _signed(package, sign_package(package, key, replace))
 
 

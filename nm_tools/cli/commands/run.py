@@ -4,13 +4,12 @@ from typing import Annotated, Literal
 import typer
 
 import nm_core as nm
-from nm_core.files import write_files
+from nm_core.files import check_outputs, write_files
 from nm_core.options import Settings
 from nm_core.profiles import MOST_SHOTS
 from nm_tools.cli.commands.check import print_proofs
 from nm_tools.cli.flags import assignments, option_value
 from nm_tools.cli.histogram import print_result
-from nm_tools.cli.output import check_outputs
 from nm_tools.cli.progress import ProgressLine
 from nm_tools.cli.report import Report, program_report
 
@@ -48,16 +47,15 @@ def run(
     program = nm.Compiler().attempt(file, **settings)
 
     def simulate() -> Report:
-        if record or plot:
-            from nm_passes import records
-
-            check_outputs([record, plot], records.input_paths(program))
+        check_outputs(record, plot)
         with ProgressLine() as monitor:
             result = nm.run(
                 program, shots, seed, backend, precision, backend_options=options, monitor=monitor
             )
         if record:
-            records.write_record(record, program, result, options)
+            from nm_passes.records import write_record
+
+            write_record(record, program, result, options)
         if plot:
             from nm_passes.drawing import histogram_svg
 

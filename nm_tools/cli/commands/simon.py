@@ -1,14 +1,12 @@
 from functools import partial
-from itertools import chain
+from os.path import isfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nm_core.files import write_files
+from nm_core.files import check_outputs, write_files
 from nm_core.options import Settings
-from nm_core.project import find_project
-from nm_tools.cli.output import check_outputs
 from nm_tools.cli.progress import ProgressLine
 from nm_tools.cli.report import Report
 
@@ -36,11 +34,13 @@ def simon(
     """
     from nm_passes.simon.experiment import diagnostics_of, run_simon
 
-    if output or promise:
-        check_outputs([output, promise], filter(None, [plan, expect, *_project_files(plan)]))
+    check_outputs(output, promise)
     with ProgressLine() as monitor:
         run = run_simon(plan, expect=expect, monitor=monitor, **settings)
     artifacts = {output: run, promise: run.promise}
+    if run.outcome == "cancelled":
+        # Ctrl-C must not cost an earlier run its artifacts.
+        artifacts = {path: found for path, found in artifacts.items() if path and not isfile(path)}
     write_files({path: found.to_text() for path, found in artifacts.items() if path and found})
     return Report(
         ok=run.outcome in ("recovered", "inconclusive"),
@@ -48,12 +48,6 @@ def simon(
         fields=run.to_json(),
         show=partial(_show, run),
     )
-
-
-def _project_files(plan: Path) -> list[Path]:
-    root = find_project(plan).root or plan.parent
-    packaged = (root.glob(f"packages/*/*/{name}") for name in ("*.nm", "package.*"))
-    return [root / "nm.toml", root / "nm.lock", *chain(*packaged)]
 
 
 def _show(run: "Run") -> None:

@@ -1,12 +1,15 @@
+from contextlib import suppress
+from os.path import lexists
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import nm_core as nm
+from nm_core.diagnostics import error
+from nm_core.files import protecting_inputs
 from nm_core.options import Settings
 from nm_passes import records
-from nm_tools.cli.output import check_outputs
 from nm_tools.cli.report import Report, program_report
 from nm_tools.cli.usage import Misuse
 
@@ -35,7 +38,8 @@ def snapshot(
 
     def store() -> Report:
         path = output or file.with_suffix(".snapshot.json")
-        check_outputs([path], records.input_paths(program))
+        if not output and lexists(path) and not _holds(path, program):
+            raise error("tool.other-snapshot", path=path)
         stored = records.write_snapshot(path, program)
         fields = {"output": str(path), "files": sorted(stored.files), "integrity": stored.integrity}
         return Report(
@@ -43,3 +47,11 @@ def snapshot(
         )
 
     return program_report(program, store)
+
+
+def _holds(path: Path, program: nm.Program) -> bool:
+    snapshot = records.make_snapshot(path, program)
+    # Looking at what is there does not make it an input.
+    with protecting_inputs(), suppress(nm.CompileError):
+        return records.read_snapshot(path) == snapshot
+    return False

@@ -7,7 +7,7 @@ import typer
 from msgspec.structs import replace
 
 from nm_core.options import Settings
-from nm_tools.cli.output import check_outputs, deliver
+from nm_tools.cli.output import deliver
 from nm_tools.cli.report import Report
 from nm_tools.cli.usage import Misuse
 
@@ -46,10 +46,8 @@ def synth(
         raise Misuse("usage.outputs-conflict")
     if table is not None:
         values = table if re.fullmatch(r"[0-9,\s\[\]]*", table) else Path(table)
-        check_outputs([output], [values] if isinstance(values, Path) else [])
         oracle = synthesise_table(values, name, inputs, outputs, phase, **settings)
     elif cnf:
-        check_outputs([output], [cnf])
         oracle = synthesise_cnf(cnf, name, inputs, phase, **settings)
     elif expression is None or inputs is None:
         raise Misuse("usage.needs-inputs")

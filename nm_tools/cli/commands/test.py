@@ -9,11 +9,10 @@ import typer
 import nm_core as nm
 from nm_core.diagnostics import diagnostic
 from nm_core.diagnostics.render import printable
-from nm_core.files import write_files
+from nm_core.files import check_outputs, write_files
 from nm_core.options import Settings
 from nm_core.profiles import MOST_SHOTS
 from nm_passes.assertions import Outcome, junit_xml, run_test, tests_of
-from nm_tools.cli.output import check_outputs
 from nm_tools.cli.paths import source_files
 from nm_tools.cli.report import Report
 
@@ -39,7 +38,7 @@ def test(
     Example: nm test . --filter adder --junit results.xml
     """
     compiler, files = nm.Compiler(), source_files(paths or [Path()])
-    check_outputs([junit], files)
+    check_outputs(junit)
     seed = int.from_bytes(os.urandom(4)) if seed is None else seed
     suites: dict[str, list[Outcome]] = {}
     diagnostics: list[nm.Diagnostic] = []

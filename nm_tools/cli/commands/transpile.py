@@ -6,9 +6,9 @@ import typer
 from msgspec.structs import replace
 
 import nm_core as nm
+from nm_core.files import check_outputs
 from nm_core.options import Settings
-from nm_passes.records import input_paths
-from nm_tools.cli.output import check_outputs, deliver
+from nm_tools.cli.output import deliver
 from nm_tools.cli.report import Report, program_report
 
 
@@ -36,7 +36,7 @@ def transpile(
 
     def work() -> Report:
         program.registry.find(nm.Exporter, to)
-        check_outputs([output], input_paths(program))
+        check_outputs(output)
         result = nm.transpile(program, basis, timeout)
         counts = result.counts
         proofs = [
