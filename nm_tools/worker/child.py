@@ -17,7 +17,7 @@ from typing import BinaryIO
 
 from nm_core.running.limits import size_text
 from nm_tools.worker.dispatch import answer
-from nm_tools.worker.protocol import encode, failure
+from nm_tools.worker.protocol import encode, failure, language_in
 from nm_tools.worker.session import Session
 
 
@@ -39,21 +39,22 @@ class _Child:
             raise _Interrupted
 
     def reply(self, line: bytes) -> bytes:
+        operation, fields = json.loads(line)
+        language = language_in(fields)
         try:
             self._is_working = True
             try:
-                operation, fields = json.loads(line)
                 return encode(answer(operation, fields, self._session))
             finally:
                 self._is_working = False
         except _Interrupted:
-            return encode(failure("cancelled"))
+            return encode(failure("cancelled", language))
         except MemoryError:
-            return encode(failure("memory", limit=size_text(self._memory)))
+            return encode(failure("memory", language, limit=size_text(self._memory)))
         except Exception as fault:
             if os.environ.get("NM_TRACEBACK"):
                 traceback.print_exc()
-            return encode(failure("crash", reason=f"{type(fault).__name__}: {fault}"))
+            return encode(failure("crash", language, reason=f"{type(fault).__name__}: {fault}"))
 
 
 def _limit_memory(memory: int) -> None:

@@ -23,6 +23,7 @@ from nm_tools.worker.protocol import (
     Message,
     encode,
     failure,
+    language_in,
 )
 
 _ENVELOPE = frozenset(Envelope.__struct_encode_fields__) - {"lang"}
@@ -60,6 +61,8 @@ class Worker:
         defaults: Mapping[str, object] | None = None,
     ) -> None:
         self._defaults = defaults or {}
+        self.language = language_in(self._defaults)
+        """That of a reply to what cannot be read as a request."""
         self.operations = {**OPERATIONS, **(operations or {})}
         self._root = root and root.resolve()
         self._time_limit = time_limit
@@ -134,11 +137,13 @@ class Worker:
             line = encode([self.operations.get(envelope.op), own])
         except (msgspec.ValidationError, RecursionError, UnicodeError) as fault:
             name = fields["id"] if type(fields.get("id")) in (int, str) else None
-            return Job(Envelope("", name)), failure("malformed", reason=fault)
+            return Job(Envelope("", name)), failure(
+                "malformed", language_in(fields or self._defaults), reason=fault
+            )
         if envelope.op not in self.operations:
             close, known = suggestion(envelope.op, self.operations), ", ".join(self.operations)
-            refusal = failure("unknown-op", op=envelope.op[:100], suggestion=close, known=known)
-            return Job(envelope), refusal
+            job, op = Job(envelope), envelope.op[:100]
+            return job, job.failure("unknown-op", op=op, suggestion=close, known=known)
         return Job(envelope, line), None
 
     def _settle(self, job: Job, reply: Message) -> bool:

@@ -9,7 +9,7 @@ from nm_core import CompileError
 from nm_core.options import resolve_options
 from nm_core.plugins.loading import load
 from nm_tools.cli.report import Report
-from nm_tools.worker.protocol import Message, Request, failure
+from nm_tools.worker.protocol import Message, Request, failure, language_in
 from nm_tools.worker.session import FileRequest, Session
 
 
@@ -23,7 +23,7 @@ def answer(operation: str, fields: Message, session: Session) -> Message:
     try:
         request = msgspec.convert(fields, request_type(operation))
     except msgspec.ValidationError as fault:
-        return failure("malformed", reason=fault)
+        return failure("malformed", language_in(fields), reason=fault)
     try:
         report: Report = load(operation)(request, session)
     except CompileError as refusal:

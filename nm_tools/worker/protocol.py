@@ -70,5 +70,10 @@ def failure(kind: Failure, language: Language = "en", /, **arguments: object) ->
     return {"error": error}
 
 
+def language_in(fields: Mapping[str, object]) -> Language:
+    """The language that a request asks for, however malformed the rest of it is."""
+    return language_of(str(fields.get("lang")))
+
+
 def encode(message: object) -> bytes:
     return json.dumps(message, separators=(",", ":")).encode() + b"\n"

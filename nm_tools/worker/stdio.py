@@ -34,12 +34,12 @@ def serve(worker: Worker, requests: BinaryIO, replies: BinaryIO, limit: int = MO
 
     for line in _lines(requests, limit):
         if line is None:
-            send({"id": None, **failure("too-large", limit=limit)})
+            send({"id": None, **failure("too-large", worker.language, limit=limit)})
             continue
         try:
             request = json.loads(line)
         except (ValueError, RecursionError) as fault:
-            send({"id": None, **failure("malformed", reason=fault)})
+            send({"id": None, **failure("malformed", worker.language, reason=fault)})
             continue
         if isinstance(request, dict) and request.get("op") == "cancel":
             send(_cancel(request, worker, jobs.copy()))
@@ -53,7 +53,7 @@ def _cancel(request: Message, worker: Worker, jobs: set[Job]) -> Message:
     try:
         target = msgspec.convert(request, _Cancel).target
     except (msgspec.ValidationError, UnicodeError) as fault:
-        return {"id": request.get("id"), **failure("malformed", reason=fault)}
+        return {"id": request.get("id"), **failure("malformed", worker.language, reason=fault)}
     stopped = [worker.cancel(job) for job in jobs if job.envelope.id == target]
     return {"id": request.get("id"), "result": {"cancelled": any(stopped)}}
 

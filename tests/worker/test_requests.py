@@ -172,3 +172,16 @@ def test_messages_come_in_the_language_asked_for(worker):
     english, turkish = (check(worker, source=ORACLE, lang=lang) for lang in ("en-GB", "tr"))
     assert codes(english) == codes(turkish)
     assert english["diagnostics"][0]["message"] != turkish["diagnostics"][0]["message"]
+
+
+@pytest.mark.parametrize("line", [b"{", [1], {"op": "chekc"}, {"op": "check"}, {"op": "cancel"}])
+def test_so_do_the_workers_own_errors(worker, turkish_worker, line):
+    english, turkish = (exchange(each, line)[0]["error"] for each in (worker, turkish_worker))
+    assert english["code"] == turkish["code"]
+    assert english["hint"] != turkish["hint"]
+
+
+@pytest.fixture(scope="module")
+def turkish_worker():
+    with Worker(defaults={"lang": "tr"}) as worker:
+        yield worker
