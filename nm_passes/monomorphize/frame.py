@@ -142,7 +142,8 @@ class Frame:
     def check_size(self, budget: ir.Budget, node: syntax.Node) -> None:
         limit = self.build.profile.gates
         if (count := max(budget.gates, budget.operations - budget.gates)) > limit:
-            shown = f"{count:,}" if count < 10**24 else f"2^{count.bit_length() - 1}"
+            power = f"2^{count.bit_length() - 1}"
+            shown = phrase("common.number", number=count) if count < 10**24 else power
             raise self.over_limit("oracle.expansion", node, count=shown, limit=limit)
 
     def effect(self, what: Phrase, node: syntax.Node, cause: Span | None = None) -> None:

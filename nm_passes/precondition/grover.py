@@ -94,5 +94,5 @@ def _probability_text(probability: Decimal) -> str:
 
 def _rounds_text(rounds: int) -> Phrase | str:
     if rounds < _MOST_EXACT_ROUNDS:
-        return f"{rounds:,}"
+        return phrase("common.number", number=rounds)
     return phrase("promise.about", number=f"{real(rounds):.4e}")

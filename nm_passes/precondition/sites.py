@@ -43,7 +43,7 @@ def real(count: int) -> Decimal:
 
 def count_text(count: int) -> Phrase | str:
     if count < _MOST_EXACT:
-        return f"{count:,}"
+        return phrase("common.number", number=count)
     if count.bit_count() == 1:
         return f"2^{count.bit_length() - 1}"
     return phrase("promise.about", number=f"{real(count):.4e}")
