@@ -37,7 +37,7 @@ READS = {
     "import main.qasm -o": "gates.inc",
     "run main.nm --record": "library.nm",
     "run main.nm --plot": "library.nm",
-    "test main.nm --junit": "library.nm",
+    "test main.nm --junit": "nm.toml",
     "snapshot main.nm -o": "library.nm",
     "adapter write main.nm -o": "library.nm",
     "synth --name f --table table.txt -o": "table.txt",
@@ -116,6 +116,41 @@ def test_an_unwritable_path_is_refused_before_the_simulation(output, monkeypatch
 def test_a_source_that_was_never_reached_is_still_an_input():
     Path("nm.toml").write_text("not toml")
     assert cli("test --junit main.nm").codes == ["NM-FILE-004"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "test --junit packages/masks/1.0.0/main.nm main.nm",
+        "export main.nm -o mine.py",
+        "transpile main.qasm -o library.nm",
+        "run main.nm --plot counts.png",
+    ],
+)
+def test_a_name_that_promises_other_contents_is_refused(command):
+    before = everything()
+    assert cli(command).codes == ["NM-USAGE-001"]
+    assert everything() == before
+
+
+def test_a_dash_is_the_standard_output():
+    assert nm_cli("export", "main.qasm", "-o", "-").stdout.startswith("OPENQASM")
+    assert not Path("-").exists()
+
+
+def test_formatting_a_folder_follows_no_link_out_of_it():
+    Path("folder").mkdir()
+    Path("folder/link.nm").symlink_to("../main.nm")
+    assert cli("fmt folder").json["changed"] == []
+    assert cli("fmt folder/link.nm").json["changed"] == ["folder/link.nm"]
+
+
+def test_unpacking_names_the_flags_that_the_program_had():
+    source = "param a: Angle = 0; fn main() { let q = qreg[1]; Rx(q, a); return measure(q); }"
+    Path("turn.nm").write_text(source)
+    cli("snapshot turn.nm --param a=PI")
+    said = nm_cli("snapshot", "turn.snapshot.json", "--unpack", "restored").stdout
+    assert cli(said.partition("Next: nm ")[2]).json["counts"] == {"1": 1024}
 
 
 def test_a_folder_that_cannot_be_made_is_named():

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 import nm_core as nm
 from nm_core.options import Settings
-from nm_tools.cli.output import deliver
+from nm_tools.cli.output import check_suffix, deliver
 from nm_tools.cli.report import Report
 
 
@@ -39,8 +39,7 @@ def draw(
     from nm_passes.drawing import draw_svg, draw_text
     from nm_passes.inspection import built_module, find_routine
 
-    if output and output.suffix.lower() in (".png", ".pdf", ".jpg", ".jpeg", ".nm", ".qasm"):
-        raise typer.BadParameter("a drawing is SVG or plain text", param_hint="--output")
+    check_suffix(output, ".svg")
     program = nm.Compiler().attempt(file, **settings)
     subject = find_routine(built_module(program), routine)
     if output and output.suffix.lower() == ".svg":

@@ -8,7 +8,7 @@ import nm_core as nm
 from nm_core.exporting.driver import lowered_for, write
 from nm_core.files import check_outputs
 from nm_core.options import Settings
-from nm_tools.cli.output import deliver
+from nm_tools.cli.output import check_export_suffix, deliver
 from nm_tools.cli.report import Report, program_report
 from nm_tools.cli.usage import Misuse
 
@@ -37,6 +37,7 @@ def export(
     def work() -> Report:
         exporter = program.registry.find(nm.Exporter, to)
         check_outputs(output, sidecar)
+        check_export_suffix(output, to)
         lowered = lowered_for(program, exporter.target)
         text = write(exporter, lowered)
         fields = {"format": to, "provenance": msgspec.to_builtins(lowered.provenance)}

@@ -22,8 +22,11 @@ def fmt(
     Example: nm fmt main.nm lib --check
     """
     from nm_passes.formatting import check_file, format_file
+    from nm_passes.packages.reading import real
 
-    files = source_files(paths)
+    # A link in a folder must not have a file elsewhere rewritten.
+    named = set(map(real, paths))
+    files = [f for f in source_files(paths) if not named.isdisjoint([real(f), *real(f).parents])]
     changed: list[str] = []
     problems: list[Diagnostic] = []
     for file in files:

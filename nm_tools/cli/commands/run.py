@@ -10,6 +10,7 @@ from nm_core.profiles import MOST_SHOTS
 from nm_tools.cli.commands.check import print_proofs
 from nm_tools.cli.flags import assignments, option_value
 from nm_tools.cli.histogram import print_result
+from nm_tools.cli.output import check_suffix
 from nm_tools.cli.progress import ProgressLine
 from nm_tools.cli.report import Report, program_report
 
@@ -48,6 +49,7 @@ def run(
 
     def simulate() -> Report:
         check_outputs(record, plot)
+        check_suffix(plot, ".svg")
         with ProgressLine() as monitor:
             result = nm.run(
                 program, shots, seed, backend, precision, backend_options=options, monitor=monitor

@@ -1,3 +1,6 @@
+import json
+import shlex
+from collections.abc import Iterator
 from contextlib import suppress
 from os.path import lexists
 from pathlib import Path
@@ -7,9 +10,11 @@ import typer
 
 import nm_core as nm
 from nm_core.diagnostics import error
+from nm_core.diagnostics.render import printable
 from nm_core.files import protecting_inputs
 from nm_core.options import Settings
 from nm_passes import records
+from nm_passes.records.schema import Compilation
 from nm_tools.cli.report import Report, program_report
 from nm_tools.cli.usage import Misuse
 
@@ -32,8 +37,7 @@ def snapshot(
     if unpack and output:
         raise Misuse("usage.unpack-output")
     if unpack:
-        entry = records.unpack(records.read_snapshot(file), unpack)
-        return Report(fields={"entry": str(entry)}, show=lambda: print(f"unpacked {entry}"))
+        return _unpacked(file, unpack)
     program = nm.Compiler().attempt(file, **settings)
 
     def store() -> Report:
@@ -47,6 +51,31 @@ def snapshot(
         )
 
     return program_report(program, store)
+
+
+def _unpacked(file: Path, folder: Path) -> Report:
+    stored = records.read_snapshot(file)
+    entry = records.unpack(stored, folder)
+    flags = list(_flags_beyond_the_project(stored.settings))
+    command = printable(shlex.join(["nm", "run", str(entry), *flags]))
+    return Report(
+        fields={"entry": str(entry), "flags": flags},
+        show=lambda: print(f"unpacked {printable(str(entry))}\n\nNext: {command}"),
+    )
+
+
+def _flags_beyond_the_project(settings: Compilation) -> Iterator[str]:
+    """What the unpacked `nm.toml` does not hold, and without which the program is another."""
+
+    def spelt(value: object) -> str:
+        return value if isinstance(value, str) else json.dumps(value)
+
+    yield from (f"--param={name}={spelt(value)}" for name, value in settings.params.items())
+    yield from (f"--add-pass={name}" for name in settings.add_passes)
+    yield from (f"--replace-pass={old}={new}" for old, new in settings.replace_passes.items())
+    yield from (f"--drop-pass={name}" for name in settings.drop_passes)
+    for step, options in settings.pass_options.items():
+        yield from (f"--pass-option={step}.{key}={spelt(value)}" for key, value in options.items())
 
 
 def _holds(path: Path, program: nm.Program) -> bool:

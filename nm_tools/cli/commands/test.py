@@ -13,6 +13,7 @@ from nm_core.files import check_outputs, write_files
 from nm_core.options import Settings
 from nm_core.profiles import MOST_SHOTS
 from nm_passes.assertions import Outcome, junit_xml, run_test, tests_of
+from nm_tools.cli.output import check_suffix
 from nm_tools.cli.paths import source_files
 from nm_tools.cli.report import Report
 
@@ -39,6 +40,7 @@ def test(
     """
     compiler, files = nm.Compiler(), source_files(paths or [Path()])
     check_outputs(junit)
+    check_suffix(junit, ".xml")
     seed = int.from_bytes(os.urandom(4)) if seed is None else seed
     suites: dict[str, list[Outcome]] = {}
     diagnostics: list[nm.Diagnostic] = []
