@@ -23,18 +23,34 @@ def is_first_party(distribution: str) -> bool:
 
 def install_command(distribution: str) -> str:
     """The command that installs a plugin with the root, from wherever the root came from."""
-    import json
+    root, folder = _origin(), FOLDERS[distribution]
+    return _pip(root, f"{root}#subdirectory={folder}" if _is_git(root) else f"{root}/{folder}")
+
+
+def extra_command(extra: str) -> str:
+    """The same for one of the root's extras."""
+    root = _origin()
+    return _pip(f"{ROOT_DISTRIBUTION}[{extra}] @ {root}" if _is_git(root) else f"{root}[{extra}]")
+
+
+def _is_git(origin: str) -> bool:
+    return origin.startswith("git+")
+
+
+def _pip(*requirements: str) -> str:
     import shlex
+
+    return shlex.join(["pip", "install", *requirements])
+
+
+def _origin() -> str:
+    import json
     from importlib import metadata
     from urllib.parse import urlparse
     from urllib.request import url2pathname
 
-    folder = FOLDERS[distribution]
-    origin = json.loads(
-        metadata.distribution(ROOT_DISTRIBUTION).read_text("direct_url.json") or "{}"
-    )
+    recorded = metadata.distribution(ROOT_DISTRIBUTION).read_text("direct_url.json")
+    origin = json.loads(recorded or "{}")
     if "vcs_info" in origin:
-        root = f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
-        return shlex.join(["pip", "install", root, f"{root}#subdirectory={folder}"])
-    root = url2pathname(urlparse(origin["url"]).path) if "dir_info" in origin else "."
-    return shlex.join(["pip", "install", root, f"{root}/{folder}"])
+        return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
+    return url2pathname(urlparse(origin["url"]).path) if "dir_info" in origin else "."

@@ -13,6 +13,14 @@ from nm_passes.monomorphize.oracle_arguments import is_oracle
 from nm_passes.monomorphize.symbols import Symbol
 from nm_passes.monomorphize.values import Oracle, Type
 
+IMPLIED_PROMISES = {
+    "bernstein_vazirani": "affine",
+    "deutsch_jozsa": "constant_or_balanced",
+    "simon": "hidden_mask",
+    "grover": "grover_rounds",
+}
+"""The textbook algorithms have their promises by name, if their oracle has the textbook's type."""
+
 
 def check_requirements(build: Build, symbol: Symbol) -> None:
     node = definition_of(symbol)
@@ -48,15 +56,13 @@ def obligations(
 
 
 def _implied(symbol: Symbol, oracle: Type) -> str | None:
-    """The textbook algorithms have their promises by name, with no `requires`."""
     node = definition_of(symbol)
-    match node.kind == "algorithm" and symbol.name, oracle.name, oracle.sizes:
-        case "bernstein_vazirani", "XorOracle", (_, 1):
-            return "affine"
-        case "deutsch_jozsa", "XorOracle", (_, 1):
-            return "constant_or_balanced"
-        case "simon", "XorOracle", (inputs, outputs) if inputs == outputs:
-            return "hidden_mask"
-        case "grover", "PhaseOracle", _ if any(generic.text == "R" for generic in node.generics):
-            return "grover_rounds"
+    promise = IMPLIED_PROMISES.get(symbol.name) if node.kind == "algorithm" else None
+    match promise, oracle.name, oracle.sizes:
+        case "affine" | "constant_or_balanced", "XorOracle", (_, 1):
+            return promise
+        case "hidden_mask", "XorOracle", (inputs, outputs) if inputs == outputs:
+            return promise
+        case "grover_rounds", "PhaseOracle", _ if any(name.text == "R" for name in node.generics):
+            return promise
     return None

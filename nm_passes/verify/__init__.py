@@ -25,7 +25,7 @@ def verify_module(
         if oracle.origin and oracle.origin.kind == "derive":
             from nm_passes.adapters.verification import judge_adapter
 
-            verdict = judge_adapter(oracle, proofs, context, Terms())
+            verdict = judge_adapter(oracle, proofs, context, Terms(), known.get(oracle.digest))
         else:
             verdict = decide(oracle, context, None, Terms(), known.get(oracle.digest))
         context.report(*verdict.diagnostics)

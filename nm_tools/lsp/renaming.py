@@ -4,6 +4,7 @@ from lsprotocol import types
 
 from nm_core.diagnostics import error
 from nm_passes.linting import Declaration
+from nm_passes.monomorphize.promises import IMPLIED_PROMISES
 from nm_passes.parse.nm import syntax
 from nm_passes.parse.nm.cursor import NOT_NAMES, canonical
 from nm_tools.lsp import vocabulary
@@ -14,7 +15,7 @@ from nm_tools.lsp.references import audience, is_exported, occurrences
 _TAKEN = NOT_NAMES | vocabulary.WORDS | vocabulary.FUNCTIONS | vocabulary.TYPES | {"PI"}
 _MEANINGFUL = {
     "fn": ("main",),
-    "algorithm": ("bernstein_vazirani", "deutsch_jozsa", "grover", "simon"),
+    "algorithm": tuple(IMPLIED_PROMISES),
 }
 """The names that the compiler itself looks for: the entry point, and those with a promise."""
 

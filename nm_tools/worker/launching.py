@@ -8,6 +8,7 @@ import typer
 from nm_core.diagnostics import error
 from nm_core.diagnostics.wording import Language
 from nm_core.options import Settings
+from nm_core.plugins.first_party import extra_command
 
 TimeLimit = Annotated[
     float, typer.Option(metavar="SECONDS", min=0.001, help="The time that one request may take.")
@@ -35,14 +36,6 @@ def request_defaults(settings: Settings, language: Language) -> dict[str, object
 def require_library(name: str, command: str) -> None:
     """Refuses with the command that installs the extra `tools`, if a library is missing."""
     if find_spec(name) is None:
-        raise error("server.missing-library", command=command, name=name, install=_install())
-
-
-def _install() -> str:
-    import shlex
-
-    from nm_core.plugins.first_party import FOLDERS, ROOT_DISTRIBUTION, install_command
-
-    root = shlex.split(install_command(next(iter(FOLDERS))))[2]
-    wanted = f"{ROOT_DISTRIBUTION}[tools] @ {root}" if root.startswith("git+") else f"{root}[tools]"
-    return shlex.join(["pip", "install", wanted])
+        raise error(
+            "server.missing-library", command=command, name=name, install=extra_command("tools")
+        )

@@ -175,3 +175,9 @@ def test_the_feature_changes_nothing_in_a_program_without_adapters():
     )
     assert without.main.routine.digest == with_it.main.routine.digest
     assert without.to_json()["oracles"] == with_it.to_json()["oracles"]
+
+
+def test_a_cached_adapter_is_not_proved_again():
+    compiler = nm.Compiler(proof_cache={})
+    first, second = (compiler.compile(program(USE), experimental=True) for _ in range(2))
+    assert first.proofs["mark<2>"] is second.proofs["mark<2>"]
