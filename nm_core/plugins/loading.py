@@ -29,11 +29,11 @@ def load(reference: Function | str) -> Function:
 
 
 @contextmanager
-def blaming(offer: Offer) -> Iterator[None]:
+def blaming(offer: Offer, sparing: tuple[type[BaseException], ...] = ()) -> Iterator[None]:
     """Turns an exception into a diagnostic that names the plugin, unless NM_TRACEBACK is set."""
     try:
         yield
-    except CompileError:
+    except (CompileError, *sparing):
         raise
     except MemoryError:
         raise error("limit.memory", name=offer.name) from None

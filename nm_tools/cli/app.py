@@ -9,11 +9,14 @@ from itertools import pairwise, takewhile
 from typing import Annotated, get_args
 
 import typer
+from msgspec import Struct
 
 import nm_core as nm
 from nm_core.diagnostics import diagnostic, phrase
 from nm_core.diagnostics.wording import Language
-from nm_tools.cli import COMMANDS
+from nm_core.plugins.first_party import ROOT_DISTRIBUTION
+from nm_core.plugins.loading import blaming
+from nm_tools.cli import COMMANDS, INTERRUPTED
 from nm_tools.cli.flags import with_shared_flags
 from nm_tools.cli.report import Report, print_report
 from nm_tools.cli.usage import Misuse
@@ -60,34 +63,61 @@ def _language_asked(arguments: Sequence[str]) -> Language | None:
     return asked[-1] if asked else None
 
 
+class Command(Struct, frozen=True):
+    """What is blamed for an exception that nothing nearer to it has explained."""
+
+    name: str
+    plugin: str = ROOT_DISTRIBUTION
+
+
 def run_command(arguments: Sequence[str]) -> int:
     """Runs one command line, and returns its exit status."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Only the command that was asked for is imported.
-    named = [name for name in arguments[:1] if name in COMMANDS]
-    app = build_app(named or tuple(COMMANDS))
+    _prepare_streams()
     try:
-        status: int = app(arguments or ["--help"], prog_name="nm", standalone_mode=False) or 0
+        status = _reporting_failures(arguments)
         sys.stdout.flush()
-    except typer.TyperException as misuse:
-        command = " ".join(["nm", *named])
-        reason = misuse.words if isinstance(misuse, Misuse) else misuse.format_message()
-        wrong = diagnostic("config.usage", reason=reason, command=command)
-        report = Report(ok=False, diagnostics=(wrong,))
-        print_report(report, "--json" in arguments, _language_asked(arguments))
-        return USAGE_ERROR
     except OSError as failure:
         # Python flushes stdout once more as it exits, which must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(failure, BrokenPipeError):
-            path = failure.filename or phrase("usage.the-output")
-            lost = diagnostic("file.unwritable", path=path, reason=failure.strerror)
-            print_report(
-                Report(ok=False, diagnostics=(lost,)),
-                as_json=False,
-                language=_language_asked(arguments),
-            )
+            output = phrase("usage.the-output")
+            lost = diagnostic("file.unwritable", path=output, reason=failure.strerror)
+            print_report(Report(ok=False, diagnostics=(lost,)), False, _language_asked(arguments))
         return 1
-    return status if arguments else USAGE_ERROR
+    return status
+
+
+def _prepare_streams() -> None:
+    for name in "stdin", "stdout", "stderr":
+        # Python has `None` for a stream that the shell closed.
+        stream = getattr(sys, name) or open(os.devnull, "r+")  # noqa: SIM115
+        setattr(sys, name, stream)
+        if name != "stdin" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _reporting_failures(arguments: Sequence[str]) -> int:
+    """Only a failure to print escapes this."""
+    # Only the command that was asked for is imported.
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    command, as_json = " ".join(["nm", *named]), "--json" in arguments
+    try:
+        with blaming(Command(command), sparing=(typer.TyperException, OSError, SystemExit)):
+            app = build_app(named or tuple(COMMANDS))
+            status: int = app(arguments or ["--help"], prog_name="nm", standalone_mode=False) or 0
+        if status != INTERRUPTED or not as_json:
+            return status if arguments else USAGE_ERROR
+        found = diagnostic("server.interrupted")
+    except typer.TyperException as misuse:
+        reason = misuse.words if isinstance(misuse, Misuse) else misuse.format_message()
+        status, found = USAGE_ERROR, diagnostic("config.usage", reason=reason, command=command)
+    except nm.CompileError as crash:
+        status, found = 1, crash.diagnostics[0]
+    except OSError as failure:
+        # A working folder that has been deleted is the one missing file without a name.
+        if not (failure.filename or isinstance(failure, FileNotFoundError)):
+            raise
+        path = failure.filename or "."
+        status, found = 1, diagnostic("file.unreadable", path=path, reason=failure.strerror)
+    print_report(Report(ok=False, diagnostics=(found,)), as_json, _language_asked(arguments))
+    return status

@@ -112,6 +112,44 @@ def test_a_closed_pipe_is_no_traceback():
     assert (done.returncode, done.stderr) == (1, "")
 
 
+@pytest.mark.parametrize("descriptor", [0, 1, 2])
+def test_a_closed_stream_is_no_traceback(descriptor):
+    done = process(
+        "debug", "bell.nm", stdin=subprocess.DEVNULL, preexec_fn=lambda: os.close(descriptor)
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("failure", "status", "code"),
+    [
+        (ZeroDivisionError("oops"), 1, "NM-PLUGIN-004"),
+        (RecursionError(), 1, "NM-PLUGIN-004"),
+        (EOFError(), 1, "NM-PLUGIN-004"),
+        (MemoryError(), 1, "NM-LIMIT-005"),
+        (PermissionError(13, "Permission denied", "folder"), 1, "NM-FILE-001"),
+        (KeyboardInterrupt(), 130, "NM-SERVER-002"),
+    ],
+)
+@pytest.mark.parametrize("place", ["nm_core.check", "nm_tools.cli.flags.print_report"])
+def test_any_exception_is_a_diagnostic(failure, status, code, place, monkeypatch):
+    def fail(*_, **__):
+        raise failure
+
+    monkeypatch.delenv("NM_TRACEBACK")
+    monkeypatch.setattr(place, fail)
+    outcome = nm_cli("check", "bell.nm", "--json")
+    assert (outcome.status, outcome.json["ok"], outcome.codes) == (status, False, [code])
+    assert (code in nm_cli("check", "bell.nm").stderr) == (status == 1)
+
+
+def test_a_deleted_working_folder_is_a_diagnostic(tmp_path, monkeypatch):
+    Path("gone").mkdir()
+    monkeypatch.chdir("gone")
+    (tmp_path / "gone").rmdir()
+    assert nm_cli("check", "bell.nm", "--json").codes == ["NM-FILE-001"]
+
+
 def test_a_full_output_is_a_diagnostic():
     with open("/dev/full", "w") as full:
         done = process("export", "bell.nm", "--to", "qasm3", stdout=full)
