@@ -33,12 +33,12 @@ def blaming(offer: Offer, sparing: tuple[type[BaseException], ...] = ()) -> Iter
     """Turns an exception into a diagnostic that names the plugin, unless NM_TRACEBACK is set."""
     try:
         yield
-    except (CompileError, *sparing):
+    except CompileError:
         raise
     except MemoryError:
         raise error("limit.memory", name=offer.name) from None
     except (Exception, SystemExit) as failure:
-        if os.environ.get("NM_TRACEBACK"):
+        if isinstance(failure, sparing) or os.environ.get("NM_TRACEBACK"):
             raise
         raise error(
             "plugin.crashed",
