@@ -32,8 +32,14 @@ def _command_page() -> Iterator[str]:
     shared = [row for row in rows["nm check"] if all(row in own for own in rows.values())]
     yield "# Commands"
     yield (
-        "The exit status is 0 for success, 1 for errors or no proof, and 2 for wrong usage. "
-        "With `--json` a command prints one object, on failure too, with `ok` and `diagnostics`."
+        "The exit status is 0 for success, 1 for errors or no proof, 2 for wrong usage, and 130 "
+        "after Ctrl-C. With `--json` a command prints one object, on failure too, with `ok` and "
+        "`diagnostics`. Those are in English or Turkish, by `--lang` or else the locale."
+    )
+    yield (
+        "Files are written whole or not at all. No output replaces a file that the command read, "
+        "or a read-only one, and an output named like another kind of file is refused. "
+        "`-o -` is standard output."
     )
     summaries = (
         (f"[`{name}`](#{name.replace(' ', '-')})", _paragraphs(command)[0])

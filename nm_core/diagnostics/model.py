@@ -6,7 +6,7 @@ from typing import Literal, cast
 from msgspec import Struct
 from msgspec.structs import replace
 
-from nm_core.diagnostics.wording import Language, Phrase, entry, phrase, worded
+from nm_core.diagnostics.wording import Language, Phrase, entry, locale_language, phrase, worded
 from nm_core.ir import Origin
 from nm_core.source import Span
 
@@ -106,7 +106,8 @@ class CompileError(Exception):
     def __str__(self) -> str:
         from nm_core.diagnostics.render import render
 
-        return "\n" + "\n\n".join(render(d) for d in self.diagnostics if d.severity != "note")
+        shown = (found for found in self.diagnostics if found.severity != "note")
+        return "\n" + "\n\n".join(render(found, language=locale_language()) for found in shown)
 
 
 def error(key: str, span: Span | None = None, /, **arguments: object) -> CompileError:

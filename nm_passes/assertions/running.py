@@ -5,8 +5,10 @@ import time
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nm_core import CompileError, Diagnostic, Program, Span
+from nm_core.diagnostics import Language
 from nm_core.ir import Entry
 
 
@@ -20,6 +22,9 @@ class Outcome(Struct, frozen=True, kw_only=True):
     backend: str | None = None
     seconds: float = 0.0
     diagnostics: tuple[Diagnostic, ...] = ()
+
+    def in_language(self, language: Language) -> "Outcome":
+        return replace(self, diagnostics=tuple(d.in_language(language) for d in self.diagnostics))
 
     def to_json(self) -> dict[str, object]:
         return {

@@ -7,6 +7,7 @@ from html import escape
 
 from nm_core import CompileError, Diagnostic, Program, RunResult, Verdict
 from nm_core.diagnostics.render import render
+from nm_core.diagnostics.wording import locale_language
 from nm_passes.drawing import draw_svg, draw_text, histogram_svg
 from nm_passes.inspection import built_module, find_routine
 
@@ -71,7 +72,8 @@ def _table(rows: Sequence[tuple[str, str]]) -> Bundle:
 
 
 def _messages(diagnostics: Iterable[Diagnostic]) -> Bundle:
-    text = "\n\n".join(render(found) for found in diagnostics if found.severity != "note")
+    shown = (found for found in diagnostics if found.severity != "note")
+    text = "\n\n".join(render(found, language=locale_language()) for found in shown)
     html = f'<pre style="white-space: pre-wrap">{escape(text)}</pre>'
     return {"text/plain": text, "text/html": html} if text else {}
 

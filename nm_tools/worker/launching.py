@@ -9,6 +9,7 @@ from nm_core.diagnostics import error
 from nm_core.diagnostics.wording import Language
 from nm_core.options import Settings
 from nm_core.plugins.first_party import extra_command
+from nm_tools.cli.usage import Misuse
 
 TimeLimit = Annotated[
     float, typer.Option(metavar="SECONDS", min=0.001, help="The time that one request may take.")
@@ -23,7 +24,7 @@ def request_defaults(settings: Settings, language: Language) -> dict[str, object
     """A server's flags as request fields, for the requests that leave them out."""
     own = {"experimental", "profile"}
     if unusable := [name for name, value in settings.items() if value and name not in own]:
-        raise typer.BadParameter(f"a server takes `{unusable[0]}` from nm.toml or from a request")
+        raise Misuse("usage.not-for-servers", setting=unusable[0])
     features = settings.get("experimental") or ()
     assert not isinstance(features, bool)
     return {

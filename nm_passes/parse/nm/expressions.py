@@ -233,7 +233,7 @@ class ExpressionParser(Cursor):
 
     def dotted_name(self) -> tuple[str, ...]:
         """Words between dots. They name files and folders, so keywords are fine."""
-        parts = []
+        parts: list[str] = []
         while not parts or self.take("."):
             if not self.text.isidentifier():
                 raise self.unexpected(phrase("syntax.a-name"))

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import nm_core as nm
-from nm_core.diagnostics import diagnostic
+from nm_core.diagnostics import Language, diagnostic
 from nm_core.diagnostics.render import printable
 from nm_core.files import check_outputs, write_files
 from nm_core.options import Settings
@@ -20,6 +20,7 @@ from nm_tools.cli.report import Report
 
 def test(
     settings: Settings,
+    language: Language,
     paths: Annotated[
         list[Path] | None, typer.Argument(help="N/M files or folders. The default is this folder.")
     ] = None,
@@ -55,7 +56,7 @@ def test(
             chosen = tests_of(program, containing)
             outcomes = [run_test(program, entry, shots, seed, backend) for entry in chosen]
         if outcomes:
-            suites[str(file)] = outcomes
+            suites[str(file)] = [outcome.in_language(language) for outcome in outcomes]
     everything = [outcome for outcomes in suites.values() for outcome in outcomes]
     diagnostics += [found for outcome in everything for found in outcome.diagnostics]
     if not everything:
