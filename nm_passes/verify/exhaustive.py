@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -26,21 +27,20 @@ def establish_exhaustively(
     if not drift <= terms.tolerance:
         return Unknown(phrase("verify.rounding", bound=drift, tolerance=terms.tolerance))
 
+    refute = partial(_refutation, matrix, 2 * oracle.budget.gates * math.ulp(1.0), contract, terms)
     allowed = [state for state in range(size) if not state & clean]
     leaked = matrix[[state for state in range(size) if state & clean]][:, allowed]
     leakage = float(norm(leaked, 2)) if clean else 0.0
     if leakage > terms.tolerance:
         worst = allowed[int(np.argmax(norm(leaked, axis=0)))]
-        return _refutation(matrix, contract, terms, lambda judge: judge.stray_wire(worst), leakage)
+        return refute(lambda judge: judge.stray_wire(worst), leakage)
 
     unit = _unit(matrix) if terms.up_to_global_phase else 1
     table = _nearest_table(matrix / unit, contract)
     difference = matrix - unit * _ideal(size, contract, table)
     distance = _row_sum_norm(difference[np.ix_(allowed, allowed)])
     if not distance <= terms.tolerance:
-        return _refutation(
-            matrix, contract, terms, lambda judge: judge.first_fault(allowed), distance
-        )
+        return refute(lambda judge: judge.first_fault(allowed), distance)
 
     width = len(contract.inputs)
     columns = len(contract.outputs) if contract.kind == "xor" else 1
@@ -96,7 +96,7 @@ def _artifact(contract: Contract, table: list[int]) -> dict[str, object]:
     return {"form": "table", "inputs": width, "outputs": len(contract.outputs), "table": table}
 
 
-def _outcome(matrix: Amplitudes, state: int) -> Outcome:
+def _outcome(matrix: Amplitudes, state: int, noise: float = 0.0) -> Outcome:
     column = matrix[:, state]
     likeliest = int(np.argmax(abs(column)))
     differences = np.arange(len(column)) ^ likeliest
@@ -104,11 +104,12 @@ def _outcome(matrix: Amplitudes, state: int) -> Outcome:
         wire: math.hypot(*abs(column[differences >> wire & 1 == 1]))
         for wire in range(len(column).bit_length() - 1)
     }
-    return Outcome(likeliest, complex(column[likeliest]), stray)
+    return Outcome(likeliest, complex(column[likeliest]), stray, noise)
 
 
 def _refutation(
     matrix: Amplitudes,
+    noise: float,
     contract: Contract,
     terms: Terms,
     search: Callable[[Examiner], Finding | None],
@@ -117,7 +118,7 @@ def _refutation(
     # A norm sums over columns, so it can pass the tolerance where no single column does.
     for threshold in terms.tolerance, terms.tolerance / (4 * len(matrix)):
         stricter = replace(terms, tolerance=threshold)
-        examiner = Examiner(contract, lambda state: _outcome(matrix, state), stricter)
+        examiner = Examiner(contract, lambda state: _outcome(matrix, state, noise), stricter)
         if finding := search(examiner):
             return finding
     return Unknown(phrase("verify.rounding", bound=distance, tolerance=terms.tolerance))

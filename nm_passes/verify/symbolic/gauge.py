@@ -15,15 +15,18 @@ from nm_core.gates import GATES
 from nm_core.ir import Gate
 from nm_passes.logic import Effort
 from nm_passes.verify.symbolic.angles import is_round
+from nm_passes.verify.symbolic.pairs import Pairs
+from nm_passes.verify.symbolic.squares import (
+    IDENTITY,
+    LONGEST_RUN,
+    ROUNDING,
+    Square,
+    square_of,
+    times,
+)
 
-Square = tuple[complex, complex, complex, complex]
-"""A one-qubit matrix, row by row."""
-
-_IDENTITY: Square = 1, 0, 0, 1
 _HADAMARD: Square = math.sqrt(0.5), math.sqrt(0.5), math.sqrt(0.5), -math.sqrt(0.5)
 _ABOUT_X = frozenset({"X", "Rx", "SX", "SXdg", "RXX"})
-_ROUNDING = 2**-51
-_LONGEST_RUN = 1000
 _MARGIN = 512
 _FIRST_ROTATIONS = tuple(
     (theta * math.pi / 8, 0.0, lam * math.pi / 8)
@@ -45,11 +48,12 @@ class Gauge:
         self._phases: list[float] = []
 
     def fixed(self, circuit: Iterable[Gate]) -> Iterator[Gate]:
-        for gate in circuit:
+        pairs = Pairs(self._effort)
+        for gate in pairs.joined(circuit):
             if not gate.controls and len(gate.targets) == 1:
                 self._effort.spend(1)
                 self._runs[gate.targets[0]].append(gate)
-                if len(self._runs[gate.targets[0]]) > _LONGEST_RUN:
+                if len(self._runs[gate.targets[0]]) > LONGEST_RUN:
                     yield from self._flush(gate.targets[0], None)
                 continue
             for wire in gate.controls:
@@ -60,8 +64,9 @@ class Gauge:
             yield gate
         for wire in sorted({*self._runs, *self._pushed}):
             yield from self._flush(wire, None)
+        self._phases += pairs.phases
         turns = math.fsum(phase / math.tau for phase in self._phases)
-        self.error += len(self._phases) * _ROUNDING
+        self.error += pairs.error + len(self._phases) * ROUNDING
         yield Gate("GPhase", (), (), (math.remainder(turns, 1) * math.tau,))
 
     def _flush(self, wire: int, on_x: bool | None) -> list[Gate]:
@@ -74,10 +79,8 @@ class Gauge:
         elif not run and on_x == was_on_x:
             return run
         self._effort.spend(20 + 3 * len(run))
-        matrix = self._pushed.pop(wire, _IDENTITY)
-        for gate in run:
-            matrix = _times(_square(gate), matrix)
-        self.error += (len(run) + 3) * _ROUNDING
+        matrix = square_of(run, self._pushed.pop(wire, IDENTITY))
+        self.error += (len(run) + 3) * ROUNDING
         natural, push = (was_on_x, bool(on_x)), on_x is not None
         for before, after in product((was_on_x, not was_on_x), (natural[1], not natural[1])):
             emitted = self._split(wire, matrix, before, after, push and after == on_x, strict=True)
@@ -88,8 +91,8 @@ class Gauge:
         for angles in _FIRST_ROTATIONS:
             self._effort.spend(10)
             first = Gate("U", (wire,), (), angles)
-            undone = _square(first.inverse())
-            rest = _times(matrix, _conjugated(undone) if was_on_x else undone)
+            undone = square_of([first.inverse()])
+            rest = times(matrix, _conjugated(undone) if was_on_x else undone)
             emitted = self._split(wire, rest, *natural, push, strict=True)
             if emitted is not None:
                 return [*frame, first, *frame, *emitted]
@@ -102,15 +105,15 @@ class Gauge:
 
         With `strict`, this gives up unless every angle that stays behind is round.
         """
-        matrix = _times(matrix, _HADAMARD) if before else matrix
-        matrix = a, b, c, _ = _times(_HADAMARD, matrix) if after else matrix
+        matrix = times(matrix, _HADAMARD) if before else matrix
+        matrix = a, b, c, _ = times(_HADAMARD, matrix) if after else matrix
         theta, theta_round = self._rounded(2 * math.atan2(abs(c), abs(a)), 1)
         lam, lam_round = 0.0, True
         if theta not in (0, math.pi):
             lam, lam_round = self._rounded(cmath.phase(-b / a if a else 1), math.sin(theta))
         cos, sin, turn = math.cos(theta / 2), math.sin(theta / 2), cmath.exp(-1j * lam)
         # What is left once U(theta, 0, lambda) is undone should be diagonal.
-        low, upper, lower, high = _times(matrix, (cos, sin, -turn * sin, turn * cos))
+        low, upper, lower, high = times(matrix, (cos, sin, -turn * sin, turn * cos))
         angle = cmath.phase(high / low)
         phi, phi_round = self._rounded(angle, 1)
         if strict and not (theta_round and lam_round and (phi_round or push)):
@@ -136,22 +139,11 @@ class Gauge:
                 return (share - noise) * math.pi, True
         # Past that, only a round angle plus one small power of two is too neat for chance.
         noise = math.remainder(share, 2**-10)
-        power = math.copysign(2 ** round(math.log2(abs(noise))), noise)
+        power = math.copysign(2 ** round(math.log2(abs(noise))), noise) if noise else 0.0
         if abs(noise - power) <= slack:
             return (share - noise + power) * math.pi, True
         return angle, False
 
 
-def _square(gate: Gate) -> Square:
-    (a, b), (c, d) = gate.matrix
-    return a, b, c, d
-
-
-def _times(left: Square, right: Square) -> Square:
-    a, b, c, d = left
-    e, f, g, h = right
-    return a * e + b * g, a * f + b * h, c * e + d * g, c * f + d * h
-
-
 def _conjugated(matrix: Square) -> Square:
-    return _times(_HADAMARD, _times(matrix, _HADAMARD))
+    return times(_HADAMARD, times(matrix, _HADAMARD))

@@ -138,8 +138,29 @@ class PathSum:
             variable = pending.pop()
             if variable not in self._terms_with or self._holders(variable):
                 continue
-            if touched := self._sum_out(variable, offset):
+            touched = self._sum_out(variable, offset)
+            if variable in self._terms_with and self._unpair(variable):
+                touched = self._sum_out(variable, offset)
+            if touched:
                 pending += sorted(touched.difference(pending))
+
+    def _fine_terms(self, variable: int) -> set[Form]:
+        """Its terms whose angles are no multiple of pi / 2."""
+        terms = self.phase.terms
+        self.forms.effort.spend(1 + len(self._terms_with[variable]))
+        return {form for form in self._terms_with[variable] if terms.get(form, 0) & (QUARTER - 1)}
+
+    def _unpair(self, variable: int) -> bool:
+        """Takes a variable out of the fine terms, if it is only ever XORed with another there."""
+        hidden = self.forms.hidden
+        if variable in hidden or not (fine := self._fine_terms(variable)):
+            return False
+        for other in sorted(frozenset.intersection(*fine) - hidden - {variable}):
+            is_free = other in self._terms_with and not self._holders(other)
+            if is_free and self._fine_terms(other) == fine:
+                self._replace(other, frozenset((other, variable)), {})
+                return True
+        return False
 
     def _tidy(self, group: list[Form]) -> None:
         """While no product holds a path variable, a term is a Z on some wires at some times.
