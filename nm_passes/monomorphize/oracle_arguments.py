@@ -30,6 +30,7 @@ class OracleArgument(Struct):
     target: Symbol | Oracle
     """A declared oracle, or the caller's own oracle parameter, which brings its scratch along."""
     resources: dict[str, syntax.Labelled] = {}
+    algorithm: str = ""
 
     @property
     def name(self) -> str:
@@ -54,6 +55,7 @@ def match_labels(frame: Frame, node: syntax.Call, symbol: Symbol) -> dict[str, O
                 "oracle.label", argument.label, name=symbol.name, label=label, known=known
             )
         matched[latest] = _oracle_argument(frame, parameters[latest], argument.value)
+        matched[latest].algorithm = symbol.name
     for name in (name for name in parameters if name not in matched):
         label = "oracle" if len(parameters) == 1 else name
         missing = diagnostic("oracle.missing", frame.span(node), name=symbol.name, label=label)
@@ -192,4 +194,9 @@ def _mismatch(
         mismatch = mismatch.also(
             phrase("common.declared-here", name=argument.name), argument.target.span
         )
+    match argument.algorithm, wanted, found:
+        case "simon", Type(sizes=(size, outputs)), Type(sizes=(n, m)) if size == outputs and n != m:
+            named = {"algorithm": argument.algorithm, "oracle": argument.name}
+            square = diagnostic("simon.not-square", span, size=size, found=found, **named)
+            return CompileError(mismatch, square)
     return CompileError(mismatch)

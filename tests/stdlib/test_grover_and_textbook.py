@@ -99,3 +99,16 @@ def test_bernstein_vazirani_and_deutsch_jozsa():
     )
     assert codes(query("bernstein_vazirani", 3, "CCNOT(x[1], x[2], out);")) == ["NM-ORACLE-018"]
     assert codes(query("deutsch_jozsa", 3, "CCNOT(x[1], x[2], out);")) == ["NM-ORACLE-019"]
+
+
+def test_simon_names_its_own_code_for_an_oracle_that_is_not_square():
+    assert codes(query("simon", 3, "")) == ["NM-ORACLE-003", "NM-SIMON-003"]
+
+
+def test_an_affine_promise_is_decided_far_past_any_table():
+    program = nm.compile(
+        query("deutsch_jozsa", 99, "CNOT(x[98], out);"), experimental=True, profile="frozen"
+    )
+    assert [found["promise"] for found in program.to_json()["preconditions"]] == [
+        "constant_or_balanced"
+    ]
