@@ -73,7 +73,9 @@ def likeliest(report):
 
 
 def test_the_root_wheel_alone(repository, nm, tmp_path):
-    pip("wheel", repository, "--wheel-dir", tmp_path)
+    # By way of the source distribution, as a package index would have it.
+    run(sys.executable, "-m", "hatchling", "build", "-t", "sdist", "-d", tmp_path, cwd=repository)
+    pip("wheel", *tmp_path.glob("*.tar.gz"), "--wheel-dir", tmp_path)
     pip("install", *tmp_path.glob("nm_quantum-*.whl"), "--target", tmp_path / "site")
     assert nm("check", "grover.nm")["oracles"][0]["tier"] == "symbolic"
     report = nm("run", "grover.nm")
