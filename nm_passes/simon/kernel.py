@@ -37,7 +37,9 @@ class Kernel:
         if scratch := _scratch_wanted(program):
             program = compiler.attempt(self._text(scratch), **settings)
         if not program.ok:
-            raise CompileError(*map(self._in_terms_of_the_plan, program.diagnostics))
+            # In a plan, the NM-ORACLE-003 beside it becomes this same code.
+            found = (d for d in program.diagnostics if d.code != "NM-SIMON-003")
+            raise CompileError(*map(self._in_terms_of_the_plan, found))
         self.program = program
         (name,) = {o.oracle for o in program.module.obligations if _is_ours(o.span)}
         self.oracle: Routine = next(o for o in program.module.oracles if o.name == name)
