@@ -1,7 +1,7 @@
 """A unitary body expanded as far as its long repeats, which a backend can prepare just once."""
 
 from collections.abc import Callable, Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from typing import cast
 
 from nm_core.ir import (
@@ -36,8 +36,22 @@ def outline(body: Body) -> Iterator[list[Gate] | Repeat]:
 
 
 def _lists(flat: Iterator[Gate]) -> Iterator[list[Gate]]:
-    while some := list(islice(flat, _LONGEST_LIST)):
+    while some := list(islice(flat, 4 * _LONGEST_LIST)):
         yield some
+
+
+def _batches(ops: Body) -> list[Body]:
+    """Pieces of about a list's length. None ends inside a call, where scratch may be in use."""
+    starts, size = [0], 0
+    for place, op in enumerate(ops):
+        if type(op) is Gate:
+            size += 1
+            continue
+        if size + (own := budget_of((op,)).gates) > _LONGEST_LIST and size:
+            starts.append(place)
+            size = 0
+        size += own
+    return [ops[start:end] for start, end in pairwise([*starts, len(ops)])]
 
 
 def _is_long(op: Operation) -> bool:
@@ -58,7 +72,8 @@ class _Outliner:
                 for op in reversed(ops) if inverted else ops:
                     yield from self._inside(op, wrap, inverted)
             else:
-                yield from _lists(gates(wrap(ops)))
+                for batch in _batches(ops)[:: -1 if inverted else 1]:
+                    yield from _lists(gates(wrap(batch)))
 
     def _inside(self, op: Operation, wrap: _Wrap, inverted: bool) -> Iterator[list[Gate] | Repeat]:
         match op:
@@ -76,7 +91,9 @@ class _Outliner:
         return self.parts(op.body, wrap, inverted)
 
     def _opens(self, op: Operation) -> bool:
-        return isinstance(op, Repeat | Call | Controlled | Adjoint | Loop) and self._repeats((op,))
+        if not isinstance(op, Repeat | Call | Controlled | Adjoint | Loop):
+            return False
+        return self._repeats((op,)) or budget_of((op,)).gates > _LONGEST_LIST
 
     def _repeats(self, body: Body) -> bool:
         for op in walk(body):

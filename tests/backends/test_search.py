@@ -9,6 +9,7 @@ from nm_backend_statevector.dense.engine import Engine
 from nm_backend_statevector.planning.classical import ClassicalRun
 from nm_backend_statevector.state import Statevector
 
+import nm_core as nm
 from nm_core.ir import Controlled, Repeat, Within
 from nm_core.semantics.dense import basis_state, evolve
 from nm_core.semantics.flatten import gates
@@ -96,3 +97,29 @@ def test_tables_that_are_never_reused_are_soon_given_up(calls):
     state.apply(tuple(body))
     assert calls["scan"] < 100
     assert np.abs(state.amplitudes() - evolve(basis_state(5), body)).max() < 1e-10
+
+
+@pytest.mark.parametrize("rounds", [150, 3000])
+def test_scratch_stays_out_of_the_state_however_long_a_loop_is_unrolled(rounds):
+    """Neither summed rounding nor the cut between two lists of gates may blur the scratch."""
+    text = f"""
+    circuit both(a: QReg<1>, b: QReg<1>, t: QReg<1>) {{
+      H(t); T(t); CNOT(b, t); Tdg(t); CNOT(a, t); T(t); CNOT(b, t); Tdg(t); H(t);
+    }}
+    circuit mark(x: QReg<8>, w: QReg<7>) {{
+      within {{ both(x[0], x[1], w[0]); for i in 2..<8 {{ both(x[i], w[i - 2], w[i - 1]); }} }}
+      apply {{ Z(w[6]); }}
+    }}
+    fn main() {{
+      let x = qreg[8]; let w = qreg[7]; H(x);
+      for r in 0..<{rounds} {{
+        mark(x, w); GPhase(r); within {{ H(x); X(x); }} apply {{ mark(x, w); }}
+      }}
+    }}"""
+    body = nm.compile(text, experimental=True).main.routine.body
+    state = Statevector(job_of(15, body))
+    state.apply(body)
+    assert state.axes == 8
+    found = state.likeliest(tuple(range(8)), 256)
+    chance = dict(zip(found.strings(), found.weights, strict=True))["1" * 8]
+    assert chance == pytest.approx(math.sin((2 * rounds + 1) * math.asin(1 / 16)) ** 2, abs=1e-8)

@@ -24,8 +24,14 @@ def roles_in(ops: list[Op], layout: Layout) -> Roles:
         if not controls:
             zero, one = states.get(target, (1, 0))
             a, b, c, d = matrix
-            zero, one = states[target] = a * zero + b * one, c * zero + d * one
-            (blurred.add if abs(zero * one) > ROUNDING else blurred.discard)(target)
+            zero, one = a * zero + b * one, c * zero + d * one
+            if abs(zero * one) > ROUNDING:
+                states[target] = zero, one
+                blurred.add(target)
+            else:
+                # Exactly a basis state, or the rounding of a long circuit would add up to a blur.
+                states[target] = (1, 0) if abs(zero) > 0.5 else (0, 1)
+                blurred.discard(target)
         elif not is_diagonal(matrix):
             steering |= blurred.intersection(controls)
         else:
