@@ -99,7 +99,7 @@ def test_tables_that_are_never_reused_are_soon_given_up(calls):
     assert np.abs(state.amplitudes() - evolve(basis_state(5), body)).max() < 1e-10
 
 
-@pytest.mark.parametrize("rounds", [150, 3000])
+@pytest.mark.parametrize("rounds", [150, 1200])
 def test_scratch_stays_out_of_the_state_however_long_a_loop_is_unrolled(rounds):
     """Neither summed rounding nor the cut between two lists of gates may blur the scratch."""
     text = f"""

@@ -39,6 +39,22 @@ def is_sharp(m: Matrix) -> bool:
     return abs(m[1]) < ROUNDING or abs(m[0]) < ROUNDING
 
 
+def sharpened(m: Matrix) -> Matrix:
+    """Without its rounding if it takes basis states to basis states, so that none builds up."""
+    a, b, c, d = m
+    if abs(b) < ROUNDING:
+        return a / abs(a), 0, 0, d / abs(d)
+    return (0, b / abs(b), c / abs(c), 0) if abs(a) < ROUNDING else m
+
+
+def unitarised(m: Matrix) -> Matrix:
+    """The unitary that a product has drifted from. Conjugating by it would triple the drift."""
+    a, b, c, d = m
+    norm, determinant = math.hypot(abs(a), abs(c)), a * d - b * c
+    a, c, phase = a / norm, c / norm, determinant / abs(determinant)
+    return a, -c.conjugate() * phase, c, a.conjugate() * phase
+
+
 def is_one(number: complex) -> bool:
     return abs(number - 1) < ROUNDING
 

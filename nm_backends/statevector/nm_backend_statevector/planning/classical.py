@@ -19,6 +19,8 @@ from nm_backend_statevector.matrices import (
     is_sharp,
     phase_gate,
     product,
+    sharpened,
+    unitarised,
     with_first_column,
 )
 from nm_backend_statevector.planning.layout import Layout
@@ -67,7 +69,7 @@ class ClassicalRun:
                 self._position = position
                 taken = position not in barred and self._take(controls, target, matrix)
             else:
-                turns[target] = product(matrix, turns[target]) if target in turns else matrix
+                turns[target] = sharpened(product(matrix, turns.get(target, IDENTITY)))
                 taken = True
             if not taken:
                 blocked.update(controls, (target,))
@@ -196,7 +198,7 @@ class ClassicalRun:
         else:
             self.open[wire] = classes
             return
-        self._turns[wire] = product(self._turns.get(wire, IDENTITY), basis)
+        self._turns[wire] = unitarised(product(self._turns.get(wire, IDENTITY), basis))
 
     def _add_class(self, classes: _Classes, states: int, zero: complex, one: complex) -> None:
         if not states:
