@@ -37,7 +37,7 @@ COMMANDS = {
     "package": "package check packages/big/1.0",
     "synth": "synth x[0..3]<x[4..7] --inputs 8 --name less",
     "simon": "simon simon/plan.json",
-    "plugin": "plugin new new --kind backend",
+    "plugin": "plugin new mine --kind backend --folder new",
     "plugins": "plugins",
     "capabilities": "capabilities",
 }
