@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping
 from os.path import isfile
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -21,6 +21,12 @@ T = TypeVar("T")
 
 MOST_BYTES = 16 << 20
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+Digest = Annotated[str, msgspec.Meta(pattern=r"^sha256:[0-9a-f]{64}\Z")]
+
+
+class Closed(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
+    """A part of an artifact's schema, with camel-case keys and no others."""
 
 
 def canonical_json(value: object) -> str:

@@ -2,18 +2,15 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
+
+from nm_core.artifacts import Closed, Digest
+from nm_core.verdicts import Tier
 
 FORMAT = "nm-oracle-adapter@0.1"
 VERIFIER = "0.1"
 
 Count = Annotated[int, Meta(ge=0, le=2**53 - 1)]
-Digest = Annotated[str, Meta(pattern="^sha256:[0-9a-f]{64}$")]
-Tier = Literal["structural", "exhaustive", "symbolic"]
-
-
-class Closed(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
-    pass
 
 
 class SourceOracle(Closed, frozen=True):

@@ -47,12 +47,13 @@ def adapter_oracle(
         frame, reference, symbol, _widths(frame, symbol, source, width, scratch)
     )
     scope = frame_for(build, symbol, generics, None if at == symbol.span else at)
-    if len(generics) == 1 and const_arguments_of(node.source) is None:
+    names_its_width = len(generics) == 1 and const_arguments_of(node.source) is None
+    if names_its_width:
         width = generics[0]
     inner = const_arguments(scope, node.source, source, _source_widths(source, width, scratch))
     instance, found = oracle_instance(build, source, inner, at)
     _check_one_output(scope, node, found)
-    if len(generics) == 1 and const_arguments_of(node.source) is None and found.sizes[0] != width:
+    if names_its_width and found.sizes[0] != width:
         wanted, actual = (Type("PhaseOracle", (size or 0,)) for size in (width, found.sizes[0]))
         mismatch = diagnostic("oracle.mismatch", at, name=symbol.name, wanted=wanted, found=actual)
         raise CompileError(mismatch.inside(symbol.origin()))

@@ -2,19 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from nm_core.artifacts import canonical_json, read_artifact
+from nm_core.artifacts import Digest, canonical_json, read_artifact
 from nm_core.diagnostics import error
 from nm_passes.packages.package import is_identity
 
 FORMAT = "nm-lock@0.1"
 LOCK = "nm.lock"
-
-Digest = Annotated[str, Meta(pattern=r"^sha256:[0-9a-f]{64}\Z")]
 
 
 class Locked(Struct, frozen=True, forbid_unknown_fields=True):

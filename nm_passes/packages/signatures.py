@@ -9,11 +9,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from nm_core import Span
-from nm_core.artifacts import canonical_json, read_artifact
+from nm_core.artifacts import Digest, canonical_json, read_artifact
 from nm_core.diagnostics import error
 from nm_core.files import check_outputs, write_files
 from nm_passes.packages import keys
-from nm_passes.packages.lock import Digest
 from nm_passes.packages.package import SIGNATURES, Package
 from nm_passes.packages.reading import confined
 

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, field
 
-from nm_core.artifacts import canonical_json
+from nm_core.artifacts import Closed, Digest, canonical_json
 from nm_core.diagnostics import error
 from nm_core.files import write_files
 from nm_core.profiles import MOST_SHOTS
-from nm_passes.packages.lock import Digest, Locked
+from nm_passes.packages.lock import Locked
 
 RECORD = "nm-experiment@0.1"
 SNAPSHOT = "nm-snapshot@0.1"
@@ -19,10 +19,6 @@ MOST_BYTES = 128 << 20
 Count = Annotated[int, Meta(ge=0)]
 Contract = Literal["0.2.0-experimental"]
 Feature = Literal["comptimeConst", "genericOracles", "genericSimon", "oracleAdapters"]
-
-
-class Closed(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
-    pass
 
 
 class Compilation(Closed, frozen=True, omit_defaults=True):
@@ -34,7 +30,7 @@ class Compilation(Closed, frozen=True, omit_defaults=True):
     add_passes: tuple[str, ...]
     replace_passes: dict[str, str]
     drop_passes: tuple[str, ...]
-    pass_options: dict[str, dict[str, object]] = {}
+    pass_options: dict[str, dict[str, object]] = field(default_factory=dict)
 
 
 class Entry(Closed, frozen=True):
