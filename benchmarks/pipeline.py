@@ -13,8 +13,8 @@ from harness import best_time, print_machine, print_table
 
 import nm_core as nm
 from nm_core import ir
-from nm_core.pipeline.passes import PassEdits
 from nm_core.pipeline.plan import PROVED, plan, select_passes
+from nm_core.plugins.passes import PassEdits
 
 PASSES = 200
 GATES = 100_000

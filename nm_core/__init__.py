@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from nm_core import ir
 from nm_core.compiler import Compiler, check, compile, compile_file, run_until
 from nm_core.diagnostics import CompileError, Diagnostic
-from nm_core.pipeline.passes import Pass, PassRun, compiler_pass
 from nm_core.pipeline.runner import Context
 from nm_core.plugins.backend import Backend, Estimate, Job, Refusal
 from nm_core.plugins.descriptors import Parser, Promise, Prover
 from nm_core.plugins.exporter import Exporter, Target
 from nm_core.plugins.hooks import hookimpl
+from nm_core.plugins.passes import Pass, PassRun, compiler_pass
 from nm_core.program import Program
 from nm_core.source import Source, Span
 from nm_core.verdicts import CallSite, Verdict
@@ -68,13 +68,13 @@ __all__ = [
 
 if TYPE_CHECKING:
     from nm_core.exporting import Lowered, export, export_circuit, transpile
-    from nm_core.ir.parsing import parse_ir
-    from nm_core.ir.printing import format_ir
-    from nm_core.running.outcomes import Outcomes
+    from nm_core.ir_text.parsing import parse_ir
+    from nm_core.ir_text.printing import format_ir
     from nm_core.running.run import RunResult, run
     from nm_core.semantics.dense import unitary
     from nm_core.semantics.flatten import flatten
     from nm_core.semantics.operators import evaluate
+    from nm_core.semantics.outcomes import Outcomes
     from nm_core.verifying import verify_oracle
 else:
     # Checking a program needs none of these, so it does not wait for them.
@@ -83,9 +83,9 @@ else:
         "export_circuit": "nm_core.exporting",
         "transpile": "nm_core.exporting",
         "Lowered": "nm_core.exporting",
-        "parse_ir": "nm_core.ir.parsing",
-        "format_ir": "nm_core.ir.printing",
-        "Outcomes": "nm_core.running.outcomes",
+        "parse_ir": "nm_core.ir_text.parsing",
+        "format_ir": "nm_core.ir_text.printing",
+        "Outcomes": "nm_core.semantics.outcomes",
         "unitary": "nm_core.semantics.dense",
         "flatten": "nm_core.semantics.flatten",
         "evaluate": "nm_core.semantics.operators",

@@ -9,10 +9,10 @@ from nm_core.diagnostics import CompileError, error
 from nm_core.files import read_source
 from nm_core.options import Options, Settings, resolve_options
 from nm_core.pipeline.pass_options import typed_options
-from nm_core.pipeline.passes import Pass
 from nm_core.pipeline.plan import plan_until, require_member, select_passes
 from nm_core.pipeline.runner import Context, Runner
 from nm_core.plugins.exporter import STRICT_OPENQASM, Exporter
+from nm_core.plugins.passes import Pass
 from nm_core.plugins.registry import Registry
 from nm_core.program import Program
 from nm_core.source import Source

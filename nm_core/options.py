@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from nm_core.diagnostics import error, suggestion
 from nm_core.features import FEATURES, Feature, enable
-from nm_core.pipeline.passes import Pass, PassEdits, PassRun
+from nm_core.plugins.passes import Pass, PassEdits, PassRun
 from nm_core.profiles import PROFILES, Profile
 from nm_core.project import Project, find_project
 

@@ -11,7 +11,7 @@ import msgspec
 from nm_core.diagnostics import error, suggestion
 from nm_core.features import FEATURES
 from nm_core.files import read_source
-from nm_core.pipeline.passes import PassEdits
+from nm_core.plugins.passes import PassEdits
 from nm_core.profiles import PROFILES
 from nm_core.source import Source, Span
 

@@ -9,8 +9,8 @@ NM_API = 1
 def nm_parse() -> list[Parser | Pass]:
     return [
         Pass(name="parse", run="nm_passes.parse:parse", requires=("source",), provides="syntax"),
-        Parser(name="nm", run="nm_passes.parse.nm.workspace:load_workspace", extensions=(".nm",)),
-        Parser(name="ir", run="nm_core.ir.parsing:parse_ir", extensions=(".nmir",)),
+        Parser(name="nm", run="nm_passes.packages.workspace:load_workspace", extensions=(".nm",)),
+        Parser(name="ir", run="nm_core.ir_text.parsing:parse_ir", extensions=(".nmir",)),
         Parser(
             name="qasm",
             run="nm_passes.parse.qasm:parse_qasm",

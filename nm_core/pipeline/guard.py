@@ -15,13 +15,13 @@ from nm_core.diagnostics import CompileError, Diagnostic, diagnostic, phrase
 from nm_core.gates import spelling
 from nm_core.pipeline.comparing import compare
 from nm_core.pipeline.oracle_uses import uses_of
-from nm_core.pipeline.passes import Pass
 from nm_core.pipeline.runner import Context
-from nm_core.pipeline.wellformed import Malformed, check_module, check_obligations
 from nm_core.plugins.descriptors import Prover
 from nm_core.plugins.first_party import is_first_party
 from nm_core.plugins.loading import blaming, load
+from nm_core.plugins.passes import Pass
 from nm_core.profiles import FULL
+from nm_core.semantics.wellformed import Malformed, check_module, check_obligations
 from nm_core.source import Span
 from nm_core.verdicts import Proof, Terms, Verdict
 

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from nm_core.diagnostics import error, phrase, suggestion
-from nm_core.pipeline.passes import Pass
 from nm_core.plugins.loading import blaming, load
+from nm_core.plugins.passes import Pass
 from nm_core.source import Span
 
 

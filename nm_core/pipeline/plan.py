@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nm_core.diagnostics import CompileError, error, phrase, suggestion
-from nm_core.pipeline.passes import STAGES, Pass, PassEdits, Stage
 from nm_core.plugins.first_party import is_first_party
+from nm_core.plugins.passes import STAGES, Pass, PassEdits, Stage
 from nm_core.plugins.registry import Registry
 
 DEFAULT_PASSES = ("parse", "monomorphize", "verify", "precondition", "lower")

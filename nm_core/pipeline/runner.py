@@ -13,10 +13,10 @@ from nm_core.diagnostics import CompileError, Diagnostic, DiagnosticLog, error
 from nm_core.ir import Module
 from nm_core.options import Options
 from nm_core.pipeline.pass_options import typed_options
-from nm_core.pipeline.passes import Pass, PassRun
 from nm_core.pipeline.plan import PROVED, plan, providers_of
 from nm_core.plugins.first_party import is_first_party
 from nm_core.plugins.loading import blaming, load
+from nm_core.plugins.passes import Pass, PassRun
 from nm_core.plugins.registry import Registry
 from nm_core.source import Span
 from nm_core.verdicts import Proof

@@ -7,9 +7,9 @@ from pprint import pformat
 
 from nm_core.diagnostics import Phrase, phrase
 from nm_core.ir import Module
-from nm_core.ir.printing import format_ir
-from nm_core.pipeline.passes import Pass
+from nm_core.ir_text.printing import format_ir
 from nm_core.pipeline.plan import Constraint, constraints, rank
+from nm_core.plugins.passes import Pass
 from nm_core.source import Source
 from nm_core.verdicts import Proof
 

@@ -12,13 +12,13 @@ from msgspec import Struct
 
 from nm_core.diagnostics import Phrase
 from nm_core.ir import Body, Entry, Wires
-from nm_core.pipeline.passes import Function
+from nm_core.plugins.passes import Function
 from nm_core.profiles import Profile
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from nm_core.running.outcomes import Outcomes
+    from nm_core.semantics.outcomes import Outcomes
 
 Precision = Literal["single", "double"]
 

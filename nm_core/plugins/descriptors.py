@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from nm_core.pipeline.passes import Function
+from nm_core.plugins.passes import Function
 
 
 class Parser(Struct, frozen=True, kw_only=True):

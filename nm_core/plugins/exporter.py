@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from nm_core.pipeline.passes import Function
+from nm_core.plugins.passes import Function
 
 MOST_OPERATIONS = 10**7
 """The most operations that lowering makes, or that are written out one by one."""

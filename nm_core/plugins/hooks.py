@@ -7,10 +7,10 @@ from collections.abc import Iterable
 
 import pluggy
 
-from nm_core.pipeline.passes import Pass
 from nm_core.plugins.backend import Backend
 from nm_core.plugins.descriptors import Parser, Promise, Prover
 from nm_core.plugins.exporter import Exporter
+from nm_core.plugins.passes import Pass
 
 GROUP = "nm"
 API_VERSION = 1

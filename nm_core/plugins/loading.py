@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Protocol
 
 from nm_core.diagnostics import CompileError, error, phrase
-from nm_core.pipeline.passes import Function
+from nm_core.plugins.passes import Function
 
 
 class Offer(Protocol):

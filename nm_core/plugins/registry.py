@@ -12,12 +12,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nm_core.diagnostics import CompileError, Phrase, error, phrase, suggestion
-from nm_core.pipeline.passes import STAGES, Pass
 from nm_core.plugins import first_party, hooks
 from nm_core.plugins.backend import Backend
 from nm_core.plugins.descriptors import Parser, Promise, Prover
 from nm_core.plugins.exporter import Exporter
 from nm_core.plugins.loading import Offer
+from nm_core.plugins.passes import STAGES, Pass
 
 T = TypeVar("T", bound=Offer)
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from nm_core.diagnostics import error, phrase
 from nm_core.files import note_input
-from nm_core.pipeline.passes import Pass
 from nm_core.plugins.loading import blaming
+from nm_core.plugins.passes import Pass
 
 
 def pass_in_script(reference: str) -> Pass:

@@ -11,10 +11,10 @@ from msgspec import Struct
 
 from nm_core.ir import Assert, Body, Gate, Measure, Reset, Wires, bits_read
 from nm_core.plugins.backend import Job, State
-from nm_core.running.outcomes import Outcomes
 from nm_core.running.script import Branch, Skip, Step, Unitary
 from nm_core.running.survey import MOVING, Targets
 from nm_core.semantics.operators import evaluate
+from nm_core.semantics.outcomes import Outcomes
 
 Divide = Callable[[State, Wires, float], Outcomes]
 """Shares a weight, in shots or in probability, among the outcomes on some wires."""

@@ -8,7 +8,7 @@ from nm_core.diagnostics import error
 from nm_core.ir import Wires
 from nm_core.plugins.backend import Job, State
 from nm_core.running.driver import Driver
-from nm_core.running.outcomes import Outcomes
+from nm_core.semantics.outcomes import Outcomes
 
 MOST_LISTED = 4096
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from nm_core.ir import Body, Wires
 from nm_core.plugins.backend import Job
-from nm_core.running.outcomes import Outcomes, draw, largest
 from nm_core.semantics.dense import apply_gate, basis_state
 from nm_core.semantics.flatten import gates
+from nm_core.semantics.outcomes import Outcomes, draw, largest
 
 
 class ReferenceState:

@@ -20,11 +20,11 @@ from nm_core.program import Program
 from nm_core.running import tally
 from nm_core.running.driver import Driver
 from nm_core.running.limits import cannot_run, usable_memory
-from nm_core.running.outcomes import Outcomes
 from nm_core.running.probabilities import final_probabilities
 from nm_core.running.script import Step, overwrites_bits, script_of
 from nm_core.running.selection import AUTO, DEFAULT_SHOTS, choose_backend
 from nm_core.semantics.operators import count_key, evaluate
+from nm_core.semantics.outcomes import Outcomes
 
 
 class RunResult(Struct, frozen=True, kw_only=True):

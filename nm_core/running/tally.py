@@ -8,9 +8,9 @@ from nm_core.diagnostics import CompileError, diagnostic, error, phrase
 from nm_core.ir import Apply, Assert, Bit, Expr, Measure, Value, bits_read, rename_bits
 from nm_core.plugins.backend import Job
 from nm_core.running.limits import check_result_size
-from nm_core.running.outcomes import Outcomes
 from nm_core.running.script import Branch, Skip, Step, retrace
 from nm_core.semantics.operators import count_key, evaluate
+from nm_core.semantics.outcomes import Outcomes
 from nm_core.source import Span
 
 Counts = dict[str, int]

@@ -8,7 +8,7 @@ import numpy as np
 
 from nm_core import ir
 from nm_core.gates import GATES
-from nm_core.ir.parsing import parse_ir
+from nm_core.ir_text.parsing import parse_ir
 from nm_core.semantics.dense import basis_state, evolve
 
 GATE_FORMS = [(name, controls) for name in GATES for controls in (0, 1, 2)] + [("X", 3), ("Z", 3)]

@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from nm_core import ir
 from nm_core.compiler import Compiler
-from nm_core.ir.parsing import parse_ir
-from nm_core.ir.printing import format_ir
+from nm_core.ir_text.parsing import parse_ir
+from nm_core.ir_text.printing import format_ir
 from nm_core.options import Settings
-from nm_core.pipeline.passes import Pass, PassRun
 from nm_core.pipeline.showing import fact_text
 from nm_core.plugins.exporter import STRICT_OPENQASM
+from nm_core.plugins.passes import Pass, PassRun
 from nm_core.semantics.dense import unitary
 from nm_core.source import Source
 from nm_core.testing import circuits

@@ -19,9 +19,9 @@ from nm_core.semantics.flatten import gates
 from nm_core.verdicts import Proof, Terms
 from nm_passes.adapters import schema
 from nm_passes.adapters.schema import AdapterArtifact
-from nm_passes.adapters.verification import judge_adapter
-from nm_passes.parse.nm.workspace import Workspace
+from nm_passes.packages.workspace import Workspace
 from nm_passes.verify import decide
+from nm_passes.verify.adapters import judge_adapter
 
 Requested = Literal["auto", "statevector", "stabilizer"]
 

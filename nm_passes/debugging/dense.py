@@ -6,9 +6,9 @@ from random import Random
 import numpy as np
 
 from nm_core.ir import Gate, Register
-from nm_core.running.outcomes import largest
 from nm_core.semantics.dense import Amplitudes, apply_gate
 from nm_core.semantics.gf2 import to_bits
+from nm_core.semantics.outcomes import largest
 from nm_passes.debugging.factors import CERTAIN, MOST_TERMS, Factor, Term
 from nm_passes.debugging.sparse import SparseState
 

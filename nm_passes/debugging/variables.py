@@ -15,8 +15,8 @@ from nm_passes.monomorphize.frame import Abandoned, Build, Frame, OverLimit
 from nm_passes.monomorphize.symbols import Namespace
 from nm_passes.monomorphize.types import evaluate_for
 from nm_passes.monomorphize.values import BIT, Classical, Special, Type, Value
+from nm_passes.packages.workspace import Unit, Workspace
 from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.workspace import Unit, Workspace
 
 Shown = ir.Value | float
 

@@ -5,7 +5,7 @@ from nm_core.diagnostics import DiagnosticLog
 from nm_passes.linting.circuit_rules import circuit_lints
 from nm_passes.linting.names import Declaration, Names, resolve_names
 from nm_passes.linting.source_rules import source_lints
-from nm_passes.parse.nm.workspace import Workspace
+from nm_passes.packages.workspace import Workspace
 
 __all__ = ["Declaration", "Names", "lint", "lint_log", "resolve_names", "source_lints"]
 

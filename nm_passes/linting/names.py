@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from nm_core import Source, Span
 from nm_core.gates import SPELLINGS
+from nm_passes.packages.workspace import Unit
 from nm_passes.parse.nm import syntax
 from nm_passes.parse.nm.cursor import canonical
 from nm_passes.parse.nm.tokens import tokenize
-from nm_passes.parse.nm.workspace import Unit
 from nm_passes.stack import deep_stack
 
 Global = syntax.Binding | syntax.Definition | syntax.Derive

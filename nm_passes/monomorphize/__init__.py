@@ -9,7 +9,7 @@ def monomorphize(syntax: object, context: Context) -> Module:
         # Formats without generics are parsed straight to the IR.
         return syntax
     from nm_passes.monomorphize.program import build_module
-    from nm_passes.parse.nm.workspace import Workspace
+    from nm_passes.packages.workspace import Workspace
 
     assert isinstance(syntax, Workspace)
     return build_module(syntax, context)

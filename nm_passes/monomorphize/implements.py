@@ -8,9 +8,9 @@ from nm_passes.monomorphize.evaluator import SPECIFICATION, evaluate, unsigned
 from nm_passes.monomorphize.frame import Build, Frame, OverLimit
 from nm_passes.monomorphize.symbols import Namespace
 from nm_passes.monomorphize.values import NUMERIC, Qubits, Value
+from nm_passes.packages.workspace import Unit
 from nm_passes.parse.nm import syntax
 from nm_passes.parse.nm.declarations import parse_expression
-from nm_passes.parse.nm.workspace import Unit
 from nm_passes.stack import deep_stack
 
 

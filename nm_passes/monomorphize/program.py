@@ -14,8 +14,8 @@ from nm_passes.monomorphize.instances import check_declaration
 from nm_passes.monomorphize.promises import check_requirements
 from nm_passes.monomorphize.symbols import Namespace, Symbol
 from nm_passes.monomorphize.uncalled import check_names, is_concrete, try_out
+from nm_passes.packages.workspace import Unit, Workspace
 from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.workspace import Unit, Workspace
 from nm_passes.stack import deep_stack
 
 

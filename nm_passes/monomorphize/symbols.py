@@ -8,8 +8,8 @@ from nm_core import CompileError, Diagnostic, Source, Span, ir
 from nm_core.diagnostics import diagnostic, error, phrase
 from nm_core.gates import SPELLINGS
 from nm_passes.monomorphize.values import Value
+from nm_passes.packages.workspace import Unit
 from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.workspace import Unit
 
 Declared = syntax.Binding | syntax.Definition | syntax.Derive
 

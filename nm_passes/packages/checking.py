@@ -10,7 +10,7 @@ from nm_core.options import Options, Settings, resolve_options
 from nm_passes.packages.package import MANIFEST, Package, read_package
 from nm_passes.packages.reading import Reader
 from nm_passes.packages.resolve import STANDARD_LIBRARY, Resolver, check_place
-from nm_passes.parse.nm.workspace import PackageSource
+from nm_passes.packages.workspace import PackageSource
 
 
 def options_at(folder: Path, **settings: Unpack[Settings]) -> Options:

@@ -17,7 +17,7 @@ from nm_core.options import Options, Parameter, Settings
 from nm_passes.packages.lock import Locked, entries
 from nm_passes.packages.package import Package
 from nm_passes.packages.reading import confined, real
-from nm_passes.parse.nm.workspace import Workspace
+from nm_passes.packages.workspace import Workspace
 from nm_passes.records.schema import Compilation
 
 

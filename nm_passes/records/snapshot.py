@@ -14,7 +14,7 @@ from nm_core.diagnostics import error
 from nm_core.files import write_files
 from nm_core.identity import CONTRACT_VERSION
 from nm_passes.packages.lock import LOCK, integrities, lock_text
-from nm_passes.parse.nm.workspace import Workspace
+from nm_passes.packages.workspace import Workspace
 from nm_passes.records import inputs, schema
 from nm_passes.records.schema import Compilation, Snapshot
 

@@ -9,10 +9,10 @@ from nm_passes.monomorphize.calls import call
 from nm_passes.monomorphize.evaluator import integer
 from nm_passes.monomorphize.frame import Abandoned, Build, Frame, OverLimit
 from nm_passes.monomorphize.symbols import Namespace
+from nm_passes.packages.workspace import Unit
 from nm_passes.parse.nm import syntax
 from nm_passes.parse.nm.declarations import parse_expression
 from nm_passes.parse.nm.tokens import tokenize
-from nm_passes.parse.nm.workspace import Unit
 from nm_passes.sidecar.comptime import ComptimeRecord, ComptimeSource, Constant, Use
 from nm_passes.sidecar.names import is_free_name
 from nm_passes.sidecar.records import inconsistent

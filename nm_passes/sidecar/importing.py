@@ -10,7 +10,7 @@ from nm_core import CompileError, Compiler, Diagnostic, Program, Source
 from nm_core.diagnostics import diagnostic, error
 from nm_core.files import read_source
 from nm_core.options import Options, Settings, resolve_options
-from nm_passes.parse.nm.workspace import Workspace
+from nm_passes.packages.workspace import Workspace
 from nm_passes.sidecar.printer import print_source
 from nm_passes.sidecar.projection import Projection
 from nm_passes.sidecar.reader import migrate_sidecar, read_sidecar, settings_of

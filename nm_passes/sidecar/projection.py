@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from nm_core import Context, Program, Span, ir
 from nm_core.diagnostics import error
 from nm_core.exporting.layout import covering
+from nm_passes.packages.workspace import Workspace
 from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.workspace import Workspace
 from nm_passes.sidecar import listing as form
 from nm_passes.sidecar.angles import AngleExpression, Number, ScalarReference, VectorElement
 from nm_passes.sidecar.carrier import (

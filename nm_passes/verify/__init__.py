@@ -23,7 +23,7 @@ def verify_module(
     proofs: dict[str, Proof] = {}
     for oracle in module.oracles:
         if oracle.origin and oracle.origin.kind == "derive":
-            from nm_passes.adapters.verification import judge_adapter
+            from nm_passes.verify.adapters import judge_adapter
 
             verdict = judge_adapter(oracle, proofs, context, Terms(), known.get(oracle.digest))
         else:

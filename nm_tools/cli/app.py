@@ -18,8 +18,8 @@ from nm_core.plugins.first_party import ROOT_DISTRIBUTION
 from nm_core.plugins.loading import blaming
 from nm_tools.cli import COMMANDS, INTERRUPTED
 from nm_tools.cli.flags import with_shared_flags
-from nm_tools.cli.report import Report, print_report
-from nm_tools.cli.usage import Misuse
+from nm_tools.report import Report, print_report
+from nm_tools.usage import Misuse
 
 USAGE_ERROR = 2
 

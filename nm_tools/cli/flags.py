@@ -12,8 +12,8 @@ from nm_core.diagnostics.wording import Language, locale_language
 from nm_core.features import FEATURES
 from nm_core.files import protecting_inputs
 from nm_core.options import Settings
-from nm_tools.cli.report import Report, print_report
-from nm_tools.cli.usage import Misuse
+from nm_tools.report import Report, print_report
+from nm_tools.usage import Misuse
 
 
 def _flag(

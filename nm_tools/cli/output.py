@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from nm_core.files import write_files
-from nm_tools.cli.report import Report
-from nm_tools.cli.usage import Misuse
+from nm_tools.report import Report
+from nm_tools.usage import Misuse
 
 _TELLING_SUFFIXES = {".nm", ".qasm", ".py", ".png", ".pdf", ".jpg", ".jpeg"}
 

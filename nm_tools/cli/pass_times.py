@@ -7,8 +7,8 @@ from contextlib import redirect_stdout
 from msgspec.structs import replace
 
 from nm_core import PassRun
-from nm_tools.cli.report import Report
 from nm_tools.cli.tables import print_table
+from nm_tools.report import Report
 
 
 def with_pass_times(report: Report, runs: Sequence[PassRun]) -> Report:

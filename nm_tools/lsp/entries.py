@@ -10,8 +10,8 @@ from nm_core.profiles import FULL
 from nm_passes.packages.package import MANIFEST, read_package
 from nm_passes.packages.reading import OverlaidSource, Overlay, Reader, real
 from nm_passes.packages.resolve import STANDARD_LIBRARY
+from nm_passes.packages.workspace import PackageSource, Unit, Workspace
 from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.workspace import PackageSource, Unit, Workspace
 
 
 def entry_for(text: str, path: Path | None, overlay: Overlay) -> Source:

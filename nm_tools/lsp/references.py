@@ -10,9 +10,9 @@ from nm_core import CompileError, Span
 from nm_passes.linting import Declaration
 from nm_passes.parse.nm import syntax
 from nm_passes.parse.nm.cursor import canonical
-from nm_tools.cli.paths import source_files
 from nm_tools.lsp.documents import Document, Snapshot
 from nm_tools.lsp.outline import symbol_kind
+from nm_tools.paths import source_files
 
 
 def definition(document: Document, offset: int) -> types.Location | None:

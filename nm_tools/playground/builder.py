@@ -6,8 +6,8 @@ from msgspec import Meta
 
 from nm_passes.drawing import draw_svg
 from nm_passes.synthesis import Synthesis, synthesise, synthesise_table
-from nm_tools.cli.report import Report
 from nm_tools.playground.views import oracle_verdicts
+from nm_tools.report import Report
 from nm_tools.worker import Request, Session
 
 _ADAPTER = """\

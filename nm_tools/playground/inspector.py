@@ -14,7 +14,7 @@ from nm_core.features import COMPTIME_CONST
 from nm_core.profiles import FROZEN
 from nm_passes.sidecar.carrier import LoopNode, VectorParam
 from nm_passes.sidecar.projection import Projection
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 from nm_tools.worker import Request, Session
 
 BASES = (1, 2, 3, 4, 5)

@@ -14,7 +14,7 @@ from nm_passes.formatting import format_text
 from nm_passes.inspection.explanation import tier_reason
 from nm_passes.inspection.functions import describe_function
 from nm_passes.verify.reports import label
-from nm_tools.cli.report import Report, program_report
+from nm_tools.report import Report, program_report
 from nm_tools.worker import ProgramRequest, Session
 from nm_tools.worker.operations import RunRequest
 

@@ -8,7 +8,7 @@ import msgspec
 from nm_core import CompileError
 from nm_core.options import resolve_options
 from nm_core.plugins.loading import load
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 from nm_tools.worker.protocol import Message, Request, failure, language_in
 from nm_tools.worker.session import FileRequest, Session
 

@@ -9,7 +9,7 @@ from nm_core.diagnostics import error
 from nm_core.diagnostics.wording import Language
 from nm_core.options import Settings
 from nm_core.plugins.first_party import extra_command
-from nm_tools.cli.usage import Misuse
+from nm_tools.usage import Misuse
 
 TimeLimit = Annotated[
     float, typer.Option(metavar="SECONDS", min=0.001, help="The time that one request may take.")

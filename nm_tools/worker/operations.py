@@ -9,7 +9,7 @@ from msgspec import Meta
 import nm_core as nm
 from nm_core.profiles import MOST_SHOTS, TOLERANCE
 from nm_core.verifying import TIMEOUT
-from nm_tools.cli.report import Report, program_report
+from nm_tools.report import Report, program_report
 from nm_tools.worker.session import FileRequest, ProgramRequest, Session
 
 Qubits = Annotated[

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -19,15 +20,20 @@ OURS_ALLOWED = {
 }
 
 
-def imported_by(package):
+def imported_modules(path):
     found = set()
-    for file in package.rglob("*.py"):
+    for file in [path] if path.suffix == ".py" else path.rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
                 found.update(alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
-                found.add(node.module)
-    return {name.partition(".")[0] for name in found} - {package.name, *sys.stdlib_module_names}
+                found.update(f"{node.module}.{alias.name}" for alias in node.names)
+    return found
+
+
+def imported_by(package):
+    tops = {name.partition(".")[0] for name in imported_modules(package)}
+    return tops - {package.name, *sys.stdlib_module_names}
 
 
 def normalised(requirement):
@@ -56,3 +62,18 @@ def test_what_a_package_imports(package):
 
 def test_the_root_names_no_plugin():
     assert not [name for name in declared(ROOT) if name.startswith("nm-")]
+
+
+@pytest.mark.parametrize("package", OURS_ALLOWED, ids=lambda package: package.name)
+def test_the_folders_of_a_package_import_one_way(package):
+    def part_of(name):
+        top, _, rest = name.partition(".")
+        return rest.partition(".")[0] if top == package.name else None
+
+    parts = {path.stem: path for path in package.iterdir() if path.stem != "__init__"}
+    needs = {
+        part: (set(map(part_of, imported_modules(path))) & parts.keys()) - {part}
+        for part, path in parts.items()
+    }
+    # A cycle raises, and names its folders.
+    assert set(TopologicalSorter(needs).static_order()) == parts.keys()

@@ -9,8 +9,8 @@ from nm_core.ir import Controlled, Within
 from nm_core.plugins.backend import Estimate
 from nm_core.running import selection
 from nm_core.running.limits import size_text, usable_memory
-from nm_core.running.outcomes import Outcomes
 from nm_core.running.selection import execution_warnings
+from nm_core.semantics.outcomes import Outcomes
 from tests.support.running import gate, measuring
 from tests.support.searches import TOFFOLIS, random_clauses, sat_search
 

@@ -5,7 +5,7 @@ import signal
 import time
 from pathlib import Path
 
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 from nm_tools.worker import Request
 
 OPERATIONS = {

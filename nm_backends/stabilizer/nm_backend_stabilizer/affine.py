@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from nm_core.running.outcomes import Bits, Outcomes
 from nm_core.semantics.gf2 import RowSpace
+from nm_core.semantics.outcomes import Bits, Outcomes
 
 
 class AffineSpace:

@@ -11,8 +11,8 @@ from nm_backend_stabilizer.translate import script_lines
 from nm_core.ir import Assert, Entry, bits_read
 from nm_core.plugins.backend import Job
 from nm_core.running.limits import check_result_size
-from nm_core.running.outcomes import Outcomes
 from nm_core.running.script import Step, script_of
+from nm_core.semantics.outcomes import Outcomes
 
 _FEW_SHOTS = 1 << 14
 _BATCH_BYTES = 1 << 25

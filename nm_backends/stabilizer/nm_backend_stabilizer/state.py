@@ -11,7 +11,7 @@ from nm_backend_stabilizer.translate import unitary_lines
 from nm_core.ir import Body, Wires
 from nm_core.plugins.backend import Job
 from nm_core.running.limits import check_result_size
-from nm_core.running.outcomes import Outcomes
+from nm_core.semantics.outcomes import Outcomes
 
 _MOST_KEPT = 1 << 14
 

@@ -13,10 +13,10 @@ from nm_backend_statevector.plugin import batching_pays
 from nm_core.ir import Expr, Measure, Reset, bits_read
 from nm_core.plugins.backend import Job
 from nm_core.running.limits import check_result_size
-from nm_core.running.outcomes import NEGLIGIBLE, Bits, Outcomes
 from nm_core.running.script import Branch, Skip, Step, Unitary, script_of
 from nm_core.semantics.dense import Amplitudes, basis_state, evolve
 from nm_core.semantics.operators import evaluate
+from nm_core.semantics.outcomes import NEGLIGIBLE, Bits, Outcomes
 
 _MOST_AMPLITUDES = 1 << 19
 

@@ -10,7 +10,7 @@ from nm_backend_statevector.dense.sweep import Array
 from nm_backend_statevector.matrices import IDENTITY
 from nm_backend_statevector.planning.layout import Layout
 from nm_core.ir import Wires
-from nm_core.running.outcomes import NEGLIGIBLE, Outcomes, draw, largest
+from nm_core.semantics.outcomes import NEGLIGIBLE, Outcomes, draw, largest
 
 _FEW_SHOTS = 1 << 17
 _GROUP_VECTORS = 1 << 13

@@ -20,7 +20,7 @@ from nm_core.diagnostics import error, phrase
 from nm_core.ir import Body, Wires
 from nm_core.plugins.backend import Job, Monitor
 from nm_core.running.limits import cannot_run, check_result_size, memory_refusal
-from nm_core.running.outcomes import Outcomes
+from nm_core.semantics.outcomes import Outcomes
 
 _MOST_PLANS = 4096
 _MOST_THREADS = 1024

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import Struct
 
 from nm_core import ir
-from nm_core.conventions import is_whole_turns
 from nm_core.diagnostics import CompileError, diagnostic, error, phrase
 from nm_core.gates import Angles
 from nm_core.ir import Body, Wires
 from nm_core.reading import modifiers
+from nm_core.reading.conventions import is_whole_turns
 from nm_core.source import Span
 from nm_passes.parse.qasm import standard, syntax
 from nm_passes.parse.qasm.evaluation import Evaluator

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path, PurePath
 
 from nm_core import Context, ir
-from nm_core.conventions import ShiftedModule
 from nm_core.diagnostics import CompileError, diagnostic, error, suggestion
 from nm_core.diagnostics.model import MOST_SHOWN
 from nm_core.files import read_source
+from nm_core.reading.conventions import ShiftedModule
 from nm_core.source import Source, Span
 from nm_passes.parse.qasm import standard, syntax
 from nm_passes.parse.qasm.control import Control

@@ -10,7 +10,7 @@ from nm_core.artifacts import canonical_json
 from nm_core.files import check_outputs, write_files
 from nm_core.options import Settings
 from nm_passes.adapters.artifact import Requested, check_artifact, make_artifact
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 
 SourceFile = Annotated[Path, typer.Argument(help="The N/M file that declares or uses the adapter.")]
 

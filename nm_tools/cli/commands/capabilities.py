@@ -1,6 +1,6 @@
 from nm_core.options import Settings, resolve_options
 from nm_passes.capabilities import OPEN_GATES, READY_RANGES, limits, manifest
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 
 
 def capabilities(settings: Settings) -> Report:

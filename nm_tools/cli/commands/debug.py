@@ -8,7 +8,7 @@ import typer
 import nm_core as nm
 from nm_core.ir import Routine
 from nm_core.options import Settings
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 
 if TYPE_CHECKING:
     from nm_passes.debugging import Session, Snapshot

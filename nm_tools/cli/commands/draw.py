@@ -8,7 +8,7 @@ from msgspec.structs import replace
 import nm_core as nm
 from nm_core.options import Settings
 from nm_tools.cli.output import check_suffix, deliver
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 
 
 def draw(

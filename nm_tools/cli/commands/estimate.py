@@ -6,8 +6,8 @@ from msgspec.structs import astuple
 
 import nm_core as nm
 from nm_core.options import Settings
-from nm_tools.cli.report import Report, program_report
 from nm_tools.cli.tables import print_table
+from nm_tools.report import Report, program_report
 
 _HEADER = [
     "routine",

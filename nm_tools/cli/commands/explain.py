@@ -8,7 +8,7 @@ import typer
 import nm_core as nm
 from nm_core.diagnostics.wording import Language
 from nm_core.options import Settings
-from nm_tools.cli.report import Report, program_report
+from nm_tools.report import Report, program_report
 
 
 def explain(

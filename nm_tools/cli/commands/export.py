@@ -9,8 +9,8 @@ from nm_core.exporting.driver import lowered_for, write
 from nm_core.files import check_outputs
 from nm_core.options import Settings
 from nm_tools.cli.output import check_export_suffix, deliver
-from nm_tools.cli.report import Report, program_report
-from nm_tools.cli.usage import Misuse
+from nm_tools.report import Report, program_report
+from nm_tools.usage import Misuse
 
 
 def export(

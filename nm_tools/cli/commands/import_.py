@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from nm_core.options import Settings
 from nm_tools.cli.output import deliver
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 
 
 def import_(

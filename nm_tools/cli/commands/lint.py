@@ -5,8 +5,8 @@ import typer
 
 import nm_core as nm
 from nm_core.options import Settings
-from nm_tools.cli.paths import source_files
-from nm_tools.cli.report import Report
+from nm_tools.paths import source_files
+from nm_tools.report import Report
 
 
 def lint(

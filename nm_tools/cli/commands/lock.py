@@ -12,7 +12,7 @@ from nm_passes.packages.checking import options_at
 from nm_passes.packages.lock import LOCK, entries, lock_text
 from nm_passes.packages.locking import project_packages
 from nm_passes.packages.resolve import Resolver
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 
 
 def lock(

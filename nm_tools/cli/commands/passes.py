@@ -11,8 +11,8 @@ from nm_core.options import Settings, resolve_options
 from nm_core.pipeline import showing
 from nm_core.pipeline.pass_options import parameters_of, typed_options
 from nm_core.pipeline.plan import GIVEN, PROVED, is_late, plan, plan_until
-from nm_tools.cli.report import Report
-from nm_tools.cli.usage import Misuse
+from nm_tools.report import Report
+from nm_tools.usage import Misuse
 
 
 def passes(

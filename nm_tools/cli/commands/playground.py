@@ -8,7 +8,7 @@ import typer
 
 from nm_core.diagnostics.wording import Language
 from nm_core.options import Settings
-from nm_tools.cli.report import Report, print_report
+from nm_tools.report import Report, print_report
 from nm_tools.worker.launching import MemoryLimit, TimeLimit, request_defaults, require_library
 from nm_tools.worker.protocol import TIME_LIMIT
 

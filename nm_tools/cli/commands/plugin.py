@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from nm_core.options import Settings
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 from nm_tools.skeleton import Kind, distribution_of, write_skeleton
 
 

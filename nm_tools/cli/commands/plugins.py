@@ -4,7 +4,7 @@ from nm_core.options import Settings
 from nm_core.plugins import first_party
 from nm_core.plugins.hooks import API_VERSION
 from nm_core.plugins.registry import Plugin
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 
 
 def plugins(settings: Settings) -> Report:

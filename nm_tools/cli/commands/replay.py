@@ -7,7 +7,7 @@ from nm_core.options import Settings
 from nm_passes import records
 from nm_tools.cli.flags import assignments, option_value
 from nm_tools.cli.progress import ProgressLine
-from nm_tools.cli.report import Report, program_report
+from nm_tools.report import Report, program_report
 
 
 def replay(

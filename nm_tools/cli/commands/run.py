@@ -12,7 +12,7 @@ from nm_tools.cli.flags import assignments, option_value
 from nm_tools.cli.histogram import print_result
 from nm_tools.cli.output import check_suffix
 from nm_tools.cli.progress import ProgressLine
-from nm_tools.cli.report import Report, program_report
+from nm_tools.report import Report, program_report
 
 
 def run(

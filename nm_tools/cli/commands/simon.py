@@ -8,7 +8,7 @@ import typer
 from nm_core.files import check_outputs, write_files
 from nm_core.options import Settings
 from nm_tools.cli.progress import ProgressLine
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 
 if TYPE_CHECKING:
     from nm_passes.simon import Run

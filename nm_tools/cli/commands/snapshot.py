@@ -15,8 +15,8 @@ from nm_core.files import protecting_inputs
 from nm_core.options import Settings
 from nm_passes import records
 from nm_passes.records.schema import Compilation
-from nm_tools.cli.report import Report, program_report
-from nm_tools.cli.usage import Misuse
+from nm_tools.report import Report, program_report
+from nm_tools.usage import Misuse
 
 
 def snapshot(

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from nm_core.options import Settings
 from nm_tools.cli.output import deliver
-from nm_tools.cli.report import Report
-from nm_tools.cli.usage import Misuse
+from nm_tools.report import Report
+from nm_tools.usage import Misuse
 
 
 def synth(

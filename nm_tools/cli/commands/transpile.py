@@ -9,7 +9,7 @@ import nm_core as nm
 from nm_core.files import check_outputs
 from nm_core.options import Settings
 from nm_tools.cli.output import check_export_suffix, deliver
-from nm_tools.cli.report import Report, program_report
+from nm_tools.report import Report, program_report
 
 
 def transpile(

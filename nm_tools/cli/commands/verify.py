@@ -8,8 +8,8 @@ from nm_core.diagnostics.render import printable
 from nm_core.options import Settings
 from nm_core.profiles import TOLERANCE
 from nm_core.verifying import TIMEOUT
-from nm_tools.cli.report import Report
-from nm_tools.cli.usage import Misuse
+from nm_tools.report import Report
+from nm_tools.usage import Misuse
 
 
 def _qubits(description: str) -> Any:

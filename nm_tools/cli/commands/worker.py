@@ -6,7 +6,7 @@ import typer
 
 from nm_core.diagnostics.wording import Language
 from nm_core.options import Settings
-from nm_tools.cli.report import Report
+from nm_tools.report import Report
 from nm_tools.worker.launching import MemoryLimit, TimeLimit, request_defaults
 from nm_tools.worker.protocol import TIME_LIMIT
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from nm_core import Program
 from nm_passes.linting import lint
-from nm_passes.parse.nm.workspace import PackageSource, Workspace
-from nm_tools.cli.report import Report
+from nm_passes.packages.workspace import PackageSource, Workspace
 from nm_tools.lsp.compiling.descriptions import describe_at
 from nm_tools.lsp.compiling.fixes import with_fixes
 from nm_tools.lsp.entries import entry_for
+from nm_tools.report import Report
 from nm_tools.worker import ProgramRequest, Session
 
 

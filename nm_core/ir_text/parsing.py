@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from nm_core import ir
 from nm_core.diagnostics import error
 from nm_core.gates import GATES, SPELLINGS
-from nm_core.ir.lines import Group, Item, Line, Text, misread, read_lines
-from nm_core.ir.printing import uncalled
-from nm_core.pipeline.wellformed import Malformed, check_module, check_obligations
+from nm_core.ir_text.lines import Group, Item, Line, Text, misread, read_lines
+from nm_core.ir_text.printing import uncalled
+from nm_core.semantics.wellformed import Malformed, check_module, check_obligations
 from nm_core.source import Source, Span
 
 _FRACTION_OF_PI = re.compile(r"(?:(-)|(-?\d+)\*)?pi(?:/([1-9]\d*))?")

@@ -1,4 +1,4 @@
-"""The IR as text, which `nm_core.ir.parsing` reads back. Spans are left out."""
+"""The IR as text, which `nm_core.ir_text.parsing` reads back. Spans are left out."""
 
 import json
 import math

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from nm_core import ir
 from nm_core.compiler import Compiler
-from nm_core.conventions import ShiftedModule, is_whole_turns
 from nm_core.diagnostics import CompileError, Diagnostic, diagnostic, error, phrase
 from nm_core.options import Settings
 from nm_core.pipeline.runner import Context, Runner
@@ -17,9 +16,10 @@ from nm_core.plugins.descriptors import Prover
 from nm_core.plugins.loading import blaming, load
 from nm_core.profiles import TOLERANCE
 from nm_core.reading import Circuit, circuit_of
-from nm_core.roles import Layout, Role
+from nm_core.reading.conventions import ShiftedModule, is_whole_turns
 from nm_core.source import Source, Span
 from nm_core.verdicts import Terms, Verdict
+from nm_core.verifying.roles import Layout, Role
 
 TIMEOUT = 30.0
 _LOOSEST = 0.1

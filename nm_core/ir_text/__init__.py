@@ -1,0 +1,1 @@
+"""The IR as text, in `.nmir` files and in the tests of passes."""
