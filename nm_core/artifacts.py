@@ -22,7 +22,10 @@ T = TypeVar("T")
 MOST_BYTES = 16 << 20
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
-Digest = Annotated[str, msgspec.Meta(pattern=r"^sha256:[0-9a-f]{64}\Z")]
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**53 - 1)]
+"""No larger than every JSON reader holds exactly."""
+# Python's `$` lets a final newline through, and JSON Schema has no `\Z`: hence the length.
+Digest = Annotated[str, msgspec.Meta(pattern="^sha256:[0-9a-f]{64}$", max_length=71)]
 
 
 class Closed(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):

@@ -4,13 +4,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from nm_core.artifacts import Closed, Digest
+from nm_core.artifacts import Closed, Count, Digest
 from nm_core.verdicts import Tier
 
 FORMAT = "nm-oracle-adapter@0.1"
 VERIFIER = "0.1"
-
-Count = Annotated[int, Meta(ge=0, le=2**53 - 1)]
 
 
 class SourceOracle(Closed, frozen=True):

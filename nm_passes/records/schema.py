@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, field
 
-from nm_core.artifacts import Closed, Digest, canonical_json
+from nm_core.artifacts import Closed, Count, Digest, canonical_json
 from nm_core.diagnostics import error
 from nm_core.files import write_files
 from nm_core.profiles import MOST_SHOTS
@@ -16,7 +16,6 @@ RECORD = "nm-experiment@0.1"
 SNAPSHOT = "nm-snapshot@0.1"
 MOST_BYTES = 128 << 20
 
-Count = Annotated[int, Meta(ge=0)]
 Contract = Literal["0.2.0-experimental"]
 Feature = Literal["comptimeConst", "genericOracles", "genericSimon", "oracleAdapters"]
 
