@@ -11,7 +11,7 @@ from qiskit import QuantumCircuit, synthesis
 from qiskit.circuit.library import WeightedSumGate
 
 import nm_core as nm
-from nm_passes.inspection import estimate
+from nm_passes.estimating import estimate
 
 _KEPT = ["ccx", "rccx", "mcx", "cx", "x", "h", "p", "cp", "t", "tdg", "swap"]
 

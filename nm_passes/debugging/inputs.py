@@ -6,8 +6,8 @@ from nm_core import Context, Program
 from nm_core.diagnostics import CompileError, error
 from nm_core.ir import Register, Routine
 from nm_core.semantics.gf2 import to_int
-from nm_passes.inspection import built_module, find_routine
-from nm_passes.inspection.notation import clipped
+from nm_passes.notation import clipped
+from nm_passes.subject import built_module, find_routine
 from nm_passes.verify import decide
 
 # As a diagnostic prints it, `x = "101" (5)`, or any shorter way.

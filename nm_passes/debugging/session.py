@@ -12,9 +12,9 @@ from nm_core.semantics.operators import count_key, evaluate
 from nm_passes.debugging.factors import Factor
 from nm_passes.debugging.machine import Context, Frame, Machine, Statement
 from nm_passes.debugging.variables import Shown, Variables
-from nm_passes.inspection import built_module
-from nm_passes.inspection.notation import gate_text, wires_label
+from nm_passes.notation import gate_text, wires_label
 from nm_passes.stack import deep_stack
+from nm_passes.subject import built_module
 
 _STOPS = (ir.Gate, ir.Call, ir.If, ir.Measure, ir.Reset, ir.Assert)
 

@@ -8,7 +8,7 @@ from nm_core.diagnostics import Phrase, Related, diagnostic, error, phrase
 from nm_core.semantics.gf2 import to_bits
 from nm_core.semantics.operators import evaluate
 from nm_passes.debugging.machine import Machine, Statement
-from nm_passes.inspection.notation import gate_text, phase_label
+from nm_passes.notation import gate_text, phase_label
 from nm_passes.stack import deep_stack
 
 MOST_TRACED = 10**6

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from nm_core.ir import Register, Routine
 from nm_passes.drawing.marks import Mark
-from nm_passes.inspection.notation import clipped
+from nm_passes.notation import clipped
 
 _MOST_UNBUNDLED = 12
 _SMALLEST_BUNDLE = 3

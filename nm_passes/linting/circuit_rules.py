@@ -6,9 +6,9 @@ from nm_core import Diagnostic, ir
 from nm_core.diagnostics import diagnostic
 from nm_core.running.survey import MOVING, Targets
 from nm_core.verdicts import Proof
-from nm_passes.inspection.counts import GateCounter
-from nm_passes.inspection.notation import wires_label
+from nm_passes.estimating.counts import GateCounter
 from nm_passes.linting.names import Declaration, Names
+from nm_passes.notation import wires_label
 from nm_passes.parse.nm import syntax
 
 
@@ -75,7 +75,7 @@ def _scratch(
 
 def _direct_gates(oracle: ir.Routine, proof: Proof) -> int | None:
     """The length of a body with a gate for each term of the function, if that costs no more."""
-    from nm_passes.inspection.functions import polynomials
+    from nm_passes.explaining.functions import polynomials
     from nm_passes.logic import OutOfSteps
     from nm_passes.verify import function_of
 

@@ -82,7 +82,7 @@ def with_shared_flags(function: Callable[..., Report]) -> Callable[..., int]:
         except CompileError as refusal:
             report = Report(ok=False, diagnostics=refusal.diagnostics)
         if shared["time_passes"]:
-            from nm_tools.cli.pass_times import with_pass_times
+            from nm_tools.cli.views.pass_times import with_pass_times
 
             report = with_pass_times(report, runs)
         print_report(report, as_json, shared["lang"])

@@ -12,7 +12,7 @@ from nm_passes.parse.nm import syntax
 from nm_passes.parse.nm.cursor import canonical
 from nm_tools.lsp.documents import Document, Snapshot
 from nm_tools.lsp.outline import symbol_kind
-from nm_tools.paths import source_files
+from nm_tools.source_files import source_files
 
 
 def definition(document: Document, offset: int) -> types.Location | None:

@@ -9,7 +9,7 @@ from nm_core import CompileError, Diagnostic, Program, RunResult, Verdict
 from nm_core.diagnostics.render import render
 from nm_core.diagnostics.wording import locale_language
 from nm_passes.drawing import draw_svg, draw_text, histogram_svg
-from nm_passes.inspection import built_module, find_routine
+from nm_passes.subject import built_module, find_routine
 
 Bundle = dict[str, str]
 """The same thing in several forms, by media type."""

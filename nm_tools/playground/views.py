@@ -10,9 +10,9 @@ from nm_core.diagnostics import Language, Phrase, worded
 from nm_core.ir import Module, Routine
 from nm_core.semantics.gf2 import RowSpace, to_bits, to_int
 from nm_passes.drawing import histogram_svg
+from nm_passes.explaining.functions import describe_function
+from nm_passes.explaining.programs import tier_reason
 from nm_passes.formatting import format_text
-from nm_passes.inspection.explanation import tier_reason
-from nm_passes.inspection.functions import describe_function
 from nm_passes.verify.reports import label
 from nm_tools.report import Report, program_report
 from nm_tools.worker import ProgramRequest, Session

@@ -128,11 +128,11 @@ class RoutineRequest(ProgramRequest, frozen=True, kw_only=True):
 
 def estimate(request: RoutineRequest, session: Session) -> Report:
     """Count a program's qubits, Toffolis, T gates, rotations, two-qubit gates and depth."""
-    from nm_passes import inspection
+    from nm_passes import estimating
 
     program = session.attempt(request)
     return program_report(
-        program, lambda: Report(fields=inspection.estimate(program, request.routine).to_json())
+        program, lambda: Report(fields=estimating.estimate(program, request.routine).to_json())
     )
 
 
@@ -148,7 +148,7 @@ class ExplainRequest(ProgramRequest, frozen=True, kw_only=True):
 
 def explain(request: ExplainRequest, session: Session) -> Report:
     """Explain a diagnostic `code` with a wrong and a right example, or a program's oracles."""
-    from nm_passes.inspection import codes, explanation
+    from nm_passes.explaining import codes, programs
 
     if request.code is not None:
         return Report(
@@ -156,7 +156,7 @@ def explain(request: ExplainRequest, session: Session) -> Report:
         )
     program = session.check(request)
     return program_report(
-        program, lambda: Report(fields=explanation.explain(program, request.language).to_json())
+        program, lambda: Report(fields=programs.explain(program, request.language).to_json())
     )
 
 
@@ -171,7 +171,7 @@ class DrawRequest(RoutineRequest, frozen=True, kw_only=True):
 def draw(request: DrawRequest, session: Session) -> Report:
     """Draw a circuit, with routines as boxes. A wrong oracle is drawn too."""
     from nm_passes.drawing import draw_svg, draw_text
-    from nm_passes.inspection import built_module, find_routine
+    from nm_passes.subject import built_module, find_routine
 
     program = session.attempt(request)
     subject = find_routine(built_module(program), request.routine)

@@ -15,8 +15,8 @@ import pytest
 from nm_core import CompileError, __version__
 from nm_core.diagnostics.render import render
 from nm_core.diagnostics.wording import Language, locale_language
-from nm_passes.inspection.codes import all_meanings, explain_code
-from nm_passes.inspection.examples import EXAMPLES, command_of, read_example, sections
+from nm_passes.explaining.codes import all_meanings, explain_code
+from nm_passes.explaining.examples import EXAMPLES, command_of, read_example, sections
 from tests.support.cli import nm_cli
 
 LANGUAGES = get_args(Language)

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from nm_tools.cli import progress
-from nm_tools.cli.histogram import histogram
+from nm_tools.cli.views import progress
+from nm_tools.cli.views.histogram import histogram
 from tests.support.cli import nm_cli
 
 BELL = """

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import nm_core as nm
 from nm_core.semantics.flatten import gates
+from nm_passes.estimating import estimate
 from nm_passes.formatting import format_text
-from nm_passes.inspection import estimate
 from nm_passes.synthesis import synthesise, synthesise_cnf, synthesise_table
 
 

@@ -8,8 +8,8 @@ from qiskit.circuit import Gate as OpaqueGate
 
 import nm_core as nm
 from nm_core.semantics.flatten import gates
-from nm_passes.inspection import estimate
-from nm_passes.inspection.counts import COUNTED_BASIS
+from nm_passes.estimating import estimate
+from nm_passes.estimating.counts import COUNTED_BASIS
 from tests.support.cli import nm_cli
 from tests.support.nested import nested_program
 from tests.support.programs import in_main

@@ -4,8 +4,8 @@ import nm_core as nm
 from nm_core.diagnostics.wording import CATALOGUE, family
 from nm_core.semantics.dense import unitary
 from nm_core.semantics.gf2 import to_bits, to_int
-from nm_passes.inspection.codes import explain_code
-from nm_passes.inspection.explanation import explain
+from nm_passes.explaining.codes import explain_code
+from nm_passes.explaining.programs import explain
 from tests.support.cli import nm_cli
 
 ADDER = """

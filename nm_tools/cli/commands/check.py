@@ -5,6 +5,7 @@ import typer
 
 import nm_core as nm
 from nm_core.options import Settings
+from nm_tools.cli.views.proofs import print_proofs
 from nm_tools.report import Report, program_report
 
 
@@ -22,10 +23,3 @@ def check(
         print(f"{file}: ok")
 
     return program_report(program, lambda: Report(show=show))
-
-
-def print_proofs(program: nm.Program) -> None:
-    for oracle in program.module.oracles:
-        assert oracle.contract is not None
-        what = f"{oracle.contract.kind} oracle on {oracle.width} qubits"
-        print(f"proved {oracle.name}: {what} ({program.proofs[oracle.name].tier})")

@@ -46,8 +46,8 @@ def debug(
     Example: nm debug main.nm --input auto
     """
     from nm_passes import debugging
-    from nm_passes.inspection import built_module, find_routine
-    from nm_tools.cli.debugging import converse, print_snapshot, print_trace
+    from nm_passes.subject import built_module, find_routine
+    from nm_tools.cli.views.debugging import converse, print_snapshot, print_trace
 
     program = nm.Compiler().attempt(file, **settings)
     fields, basis_state = program.to_json(), 0

@@ -37,7 +37,7 @@ def draw(
     Example: nm draw main.nm --depth 1 -o main.svg
     """
     from nm_passes.drawing import draw_svg, draw_text
-    from nm_passes.inspection import built_module, find_routine
+    from nm_passes.subject import built_module, find_routine
 
     check_suffix(output, ".svg")
     program = nm.Compiler().attempt(file, **settings)

@@ -6,7 +6,7 @@ from msgspec.structs import astuple
 
 import nm_core as nm
 from nm_core.options import Settings
-from nm_tools.cli.tables import print_table
+from nm_tools.cli.views.tables import print_table
 from nm_tools.report import Report, program_report
 
 _HEADER = [
@@ -34,12 +34,12 @@ def estimate(
 
     Example: nm estimate main.nm --routine all_ones
     """
-    from nm_passes import inspection
+    from nm_passes import estimating
 
     program = nm.Compiler().attempt(file, **settings)
 
     def work() -> Report:
-        found = inspection.estimate(program, routine)
+        found = estimating.estimate(program, routine)
 
         def show() -> None:
             print_table(_HEADER, map(astuple, found.routines))

@@ -22,8 +22,8 @@ def explain(
 
     Example: nm explain NM-ORACLE-007
     """
-    from nm_passes.inspection import codes, explanation
-    from nm_tools.cli.explaining import print_code, print_explanation
+    from nm_passes.explaining import codes, programs
+    from nm_tools.cli.views.explaining import print_code, print_explanation
 
     if codes.as_code(subject) and not os.path.isfile(subject):
         account = codes.explain_code(subject, language)
@@ -31,7 +31,7 @@ def explain(
     program = nm.check(Path(subject), **settings)
 
     def work() -> Report:
-        found = explanation.explain(program, language)
+        found = programs.explain(program, language)
         return Report(fields=found.to_json(), show=lambda: print_explanation(found))
 
     return program_report(program, work)

@@ -6,8 +6,8 @@ import typer
 from nm_core import CompileError, Diagnostic
 from nm_core.diagnostics.render import printable
 from nm_core.options import Settings, resolve_options
-from nm_tools.paths import source_files
 from nm_tools.report import Report
+from nm_tools.source_files import source_files
 
 
 def fmt(

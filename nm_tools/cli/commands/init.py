@@ -6,7 +6,7 @@ import typer
 
 from nm_core.options import Settings
 from nm_tools.report import Report
-from nm_tools.starter import start_project
+from nm_tools.scaffolding.project import start_project
 
 
 def init(

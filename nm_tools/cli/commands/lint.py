@@ -5,8 +5,8 @@ import typer
 
 import nm_core as nm
 from nm_core.options import Settings
-from nm_tools.paths import source_files
 from nm_tools.report import Report
+from nm_tools.source_files import source_files
 
 
 def lint(

@@ -8,7 +8,7 @@ import typer
 from nm_core.options import Settings
 from nm_passes.packages.checking import check_package, open_package
 from nm_passes.packages.package import Package
-from nm_tools.cli.commands.check import print_proofs
+from nm_tools.cli.views.proofs import print_proofs
 from nm_tools.report import Report, program_report
 
 Folder = Annotated[Path, typer.Argument(metavar="[FOLDER]", help="The folder of package.toml.")]

@@ -8,7 +8,7 @@ import typer
 
 from nm_core.options import Settings
 from nm_tools.report import Report
-from nm_tools.skeleton import Kind, distribution_of, write_skeleton
+from nm_tools.scaffolding.plugin import Kind, distribution_of, write_skeleton
 
 
 def new(

@@ -6,7 +6,7 @@ import typer
 from nm_core.options import Settings
 from nm_passes import records
 from nm_tools.cli.flags import assignments, option_value
-from nm_tools.cli.progress import ProgressLine
+from nm_tools.cli.views.progress import ProgressLine
 from nm_tools.report import Report, program_report
 
 

@@ -7,11 +7,11 @@ import nm_core as nm
 from nm_core.files import check_outputs, write_files
 from nm_core.options import Settings
 from nm_core.profiles import MOST_SHOTS
-from nm_tools.cli.commands.check import print_proofs
 from nm_tools.cli.flags import assignments, option_value
-from nm_tools.cli.histogram import print_result
 from nm_tools.cli.output import check_suffix
-from nm_tools.cli.progress import ProgressLine
+from nm_tools.cli.views.histogram import print_result
+from nm_tools.cli.views.progress import ProgressLine
+from nm_tools.cli.views.proofs import print_proofs
 from nm_tools.report import Report, program_report
 
 

@@ -7,7 +7,7 @@ import typer
 
 from nm_core.files import check_outputs, write_files
 from nm_core.options import Settings
-from nm_tools.cli.progress import ProgressLine
+from nm_tools.cli.views.progress import ProgressLine
 from nm_tools.report import Report
 
 if TYPE_CHECKING:

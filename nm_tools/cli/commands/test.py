@@ -14,8 +14,8 @@ from nm_core.options import Settings
 from nm_core.profiles import MOST_SHOTS
 from nm_passes.assertions import Outcome, junit_xml, run_test, tests_of
 from nm_tools.cli.output import check_suffix
-from nm_tools.paths import source_files
 from nm_tools.report import Report
+from nm_tools.source_files import source_files
 
 
 def test(

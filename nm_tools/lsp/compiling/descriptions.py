@@ -6,8 +6,8 @@ from pathlib import Path
 from nm_core import Program, Source, ir
 from nm_core.diagnostics import Phrase, phrase
 from nm_core.diagnostics.wording import Language, worded
-from nm_passes.inspection.backends import backend_fits
-from nm_passes.inspection.explanation import tier_reason
+from nm_passes.explaining.backends import backend_fits
+from nm_passes.explaining.programs import tier_reason
 from nm_passes.linting import Declaration, resolve_names
 from nm_passes.packages.workspace import Workspace
 from nm_passes.parse.nm import syntax

@@ -1,4 +1,4 @@
-"""Writes the skeleton of a plugin from the files under `templates/`."""
+"""Writes the skeleton of a plugin from the files under `templates/plugin/`."""
 
 import re
 from pathlib import Path
@@ -14,7 +14,7 @@ from nm_core.running.selection import AUTO
 
 Kind = Literal["backend", "pass", "exporter"]
 
-_TEMPLATES = Path(__file__).parent / "templates"
+_TEMPLATES = Path(__file__).parent / "templates/plugin"
 _NAME = re.compile(r"[a-z][a-z0-9]{0,40}([-_][a-z0-9]{1,40}){0,5}")
 _OUR_PACKAGES = ("nm_core", "nm_passes", "nm_tools")
 

@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from msgspec.structs import replace
 
 from nm_core import PassRun
-from nm_tools.cli.tables import print_table
+from nm_tools.cli.views.tables import print_table
 from nm_tools.report import Report
 
 

@@ -7,8 +7,8 @@ from nm_core import CompileError
 from nm_core.diagnostics.render import printable
 from nm_core.semantics.gf2 import to_int
 from nm_passes.debugging import Factor, Session, Snapshot, Trace
-from nm_passes.inspection.notation import clipped, phase_label, value_text
-from nm_tools.cli.tables import print_table
+from nm_passes.notation import clipped, phase_label, value_text
+from nm_tools.cli.views.tables import print_table
 
 _HELP = """\
   step      run one statement, or enter a call (s, or Enter again)

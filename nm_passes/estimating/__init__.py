@@ -7,10 +7,10 @@ import msgspec
 
 from nm_core import Program
 from nm_core.ir import Call, Operation, Repeat, Routine, Within, blocks, reachable
-from nm_passes.inspection.counts import GateCounter
-from nm_passes.inspection.depth import DepthGauge
-from nm_passes.inspection.subject import find_routine
+from nm_passes.estimating.counts import GateCounter
+from nm_passes.estimating.depth import DepthGauge
 from nm_passes.stack import deep_stack
+from nm_passes.subject import find_routine
 
 T_GATES_IN_A_TOFFOLI = 7
 

@@ -7,13 +7,15 @@ from nm_core.diagnostics import error
 from nm_core.features import FEATURES
 from nm_core.files import write_files
 
+_MAIN = Path(__file__).parent / "templates/main.nm"
+
 
 def start_project(folder: Path, profile: str = "full") -> list[Path]:
     """Writes `nm.toml` and `main.nm`, or neither if one of them is there already."""
     features = "".join(f"{name} = true\n" for name in FEATURES)
     contents = {
         folder / "nm.toml": f'profile = "{profile}"\n\n[experimental]\n{features}',
-        folder / "main.nm": Path(__file__).with_name("main.nm").read_text(encoding="utf-8"),
+        folder / "main.nm": _MAIN.read_text(encoding="utf-8"),
     }
     for path in filter(os.path.lexists, contents):
         raise error("tool.exists", path=path)

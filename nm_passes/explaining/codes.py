@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from nm_core.diagnostics import error, suggestion
 from nm_core.diagnostics.wording import CATALOGUE, Language, family
-from nm_passes.inspection.examples import Example, examples_of
+from nm_passes.explaining.examples import Example, examples_of
 
 _CODE = re.compile(r"(?:NM-)?([A-Z]+)-([0-9]{1,3})", re.IGNORECASE)
 # These hold whole sentences or lines, which only a particular case can supply.

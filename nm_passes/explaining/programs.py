@@ -8,10 +8,10 @@ from nm_core.diagnostics.wording import Language, worded
 from nm_core.ir import Entry, Routine
 from nm_core.profiles import EXHAUSTIVE_WIDTH
 from nm_core.verdicts import Proof
-from nm_passes.inspection.backends import BackendFit, backend_fits
-from nm_passes.inspection.functions import Description, describe_function
-from nm_passes.inspection.subject import find_routine
+from nm_passes.explaining.backends import BackendFit, backend_fits
+from nm_passes.explaining.functions import Description, describe_function
 from nm_passes.logic import Effort
+from nm_passes.subject import find_routine
 from nm_passes.verify.structural import Cause, establish_structurally
 
 MOST_DESCRIBED = 100

@@ -1,0 +1,1 @@
+"""What `nm explain` says: of a program, its oracles and its backends, or of a diagnostic code."""
