@@ -10,7 +10,7 @@ def nm_parse() -> list[Parser | Pass]:
     return [
         Pass(name="parse", run="nm_passes.parse:parse", requires=("source",), provides="syntax"),
         Parser(name="nm", run="nm_passes.packages.workspace:load_workspace", extensions=(".nm",)),
-        Parser(name="ir", run="nm_core.ir_text.parsing:parse_ir", extensions=(".nmir",)),
+        Parser(name="ir", run="nm_passes.parse.ir:parse_ir_file", extensions=(".nmir",)),
         Parser(
             name="qasm",
             run="nm_passes.parse.qasm:parse_qasm",
@@ -34,7 +34,7 @@ def nm_verify() -> list[Pass | Prover]:
             name="tiers",
             decide="nm_passes.verify:decide",
             equivalent="nm_passes.verify:equivalent",
-            specify="nm_passes.monomorphize.implements:read_specification",
+            specify="nm_passes.monomorphize.interface:read_specification",
         ),
     ]
 

@@ -11,8 +11,7 @@ from nm_core.running.run import run_entry
 from nm_core.running.script import retrace, script_of
 from nm_core.semantics.operators import evaluate
 from nm_passes.notation import clipped, value_text
-from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.declarations import parse_expression
+from nm_passes.parse.nm import parse_expression, syntax
 from nm_passes.stack import deep_stack
 
 _MOST_OPERANDS = 8

@@ -8,13 +8,13 @@ from contextlib import suppress
 from nm_core import CompileError, Context, Program, Source, Span, ir
 from nm_core.semantics.operators import evaluate as evaluate_on_bits
 from nm_passes.debugging.machine import Context as Position
-from nm_passes.linting import Names, resolve_names
-from nm_passes.monomorphize.calls import call
+from nm_passes.monomorphize.calls.dispatch import call
 from nm_passes.monomorphize.constants import evaluate_constants
-from nm_passes.monomorphize.frame import Abandoned, Build, Frame, OverLimit
-from nm_passes.monomorphize.symbols import Namespace
-from nm_passes.monomorphize.types import evaluate_for
-from nm_passes.monomorphize.values import BIT, Classical, Special, Type, Value
+from nm_passes.monomorphize.expressions.types import evaluate_for
+from nm_passes.monomorphize.state.frame import Abandoned, Build, Frame, OverLimit
+from nm_passes.monomorphize.state.symbols import Namespace
+from nm_passes.monomorphize.state.values import BIT, Classical, Special, Type, Value
+from nm_passes.names import Names, resolve_names
 from nm_passes.packages.workspace import Unit, Workspace
 from nm_passes.parse.nm import syntax
 

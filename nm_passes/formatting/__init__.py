@@ -10,8 +10,7 @@ from nm_core.files import read_source, write_files
 from nm_core.profiles import FULL, Profile
 from nm_passes.formatting.statements import lay_out
 from nm_passes.formatting.words import Words, separated
-from nm_passes.parse.nm.declarations import parse_file
-from nm_passes.parse.nm.tokens import Tokens, tokenize
+from nm_passes.parse.nm import Tokens, parse_file, tokenize
 from nm_passes.stack import deep_stack
 
 __all__ = ["check_file", "format_file", "format_text"]

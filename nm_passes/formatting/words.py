@@ -5,10 +5,7 @@ from bisect import bisect_left
 
 from msgspec import Struct
 
-from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.cursor import KEYWORDS
-from nm_passes.parse.nm.expressions import COMPARISONS
-from nm_passes.parse.nm.tokens import Tokens
+from nm_passes.parse.nm import COMPARISONS, KEYWORDS, Tokens, syntax
 
 # Roles, for the tokens whose text does not tell what they are.
 OPEN_ANGLE, CLOSE_ANGLE, CLAUSE, SIGN = "<angle", "angle>", "<clause>", "<sign>"

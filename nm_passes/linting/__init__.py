@@ -1,13 +1,13 @@
-"""Lints, and the name resolution that they and editors stand on."""
+"""Lints: warnings on a program that compiles, but may not say what was meant."""
 
 from nm_core import Diagnostic, Program
 from nm_core.diagnostics import DiagnosticLog
 from nm_passes.linting.circuit_rules import circuit_lints
-from nm_passes.linting.names import Declaration, Names, resolve_names
 from nm_passes.linting.source_rules import source_lints
+from nm_passes.names import resolve_names
 from nm_passes.packages.workspace import Workspace
 
-__all__ = ["Declaration", "Names", "lint", "lint_log", "resolve_names", "source_lints"]
+__all__ = ["lint", "lint_log"]
 
 
 def lint(program: Program) -> tuple[Diagnostic, ...]:

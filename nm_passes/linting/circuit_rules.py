@@ -7,7 +7,7 @@ from nm_core.diagnostics import diagnostic
 from nm_core.running.survey import MOVING, Targets
 from nm_core.verdicts import Proof
 from nm_passes.estimating.counts import GateCounter
-from nm_passes.linting.names import Declaration, Names
+from nm_passes.names import Declaration, Names
 from nm_passes.notation import wires_label
 from nm_passes.parse.nm import syntax
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from nm_core import Diagnostic, Source, Span
 from nm_core.diagnostics import diagnostic
-from nm_passes.linting.names import Declaration, Names
+from nm_passes.names import Declaration, Names
 from nm_passes.parse.nm import syntax
 
 _BETWEEN_BOUNDS = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*", re.DOTALL)

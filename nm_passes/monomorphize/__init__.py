@@ -1,4 +1,8 @@
-"""The monomorphize stage: from N/M syntax to the concrete module."""
+"""The monomorphize stage: from N/M syntax to the concrete module.
+
+`program` drives a build. Each folder uses only those before it: `state`, `expressions`,
+`primitives`, `statements`, `calls`. Other areas import only `interface`.
+"""
 
 from nm_core import Context
 from nm_core.ir import Module

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from nm_core import CompileError, Source
 from nm_core.options import Parameter
-from nm_passes.monomorphize.bindings import bound_value
-from nm_passes.monomorphize.evaluator import forward_reference
-from nm_passes.monomorphize.frame import Abandoned, Build, Frame
-from nm_passes.monomorphize.symbols import Namespace, Symbol
-from nm_passes.monomorphize.types import coerce, evaluate_for
-from nm_passes.monomorphize.values import Special, Value, type_of
-from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.declarations import parse_expression
+from nm_passes.monomorphize.expressions.evaluator import forward_reference
+from nm_passes.monomorphize.expressions.types import coerce, evaluate_for
+from nm_passes.monomorphize.state.frame import Abandoned, Build, Frame
+from nm_passes.monomorphize.state.symbols import Namespace, Symbol
+from nm_passes.monomorphize.state.values import Special, Value, type_of
+from nm_passes.monomorphize.statements.bindings import bound_value
+from nm_passes.parse.nm import parse_expression, syntax
 
 
 def evaluate_constants(build: Build, namespace: Namespace) -> None:

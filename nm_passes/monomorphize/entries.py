@@ -6,16 +6,16 @@ from nm_core import CompileError, Span, ir
 from nm_core.diagnostics import diagnostic, phrase
 from nm_core.profiles import MOST_SHOTS
 from nm_core.semantics.flatten import flatten
-from nm_passes.monomorphize import classical
-from nm_passes.monomorphize.bindings import annotated, check_not_shadowing
-from nm_passes.monomorphize.evaluator import structural
-from nm_passes.monomorphize.flow import Exit, in_sequence
-from nm_passes.monomorphize.frame import Abandoned, Build, Frame
-from nm_passes.monomorphize.instances import build_routine, definition_of, frame_for
-from nm_passes.monomorphize.statements import build_block, build_statement
-from nm_passes.monomorphize.symbols import Symbol
-from nm_passes.monomorphize.types import size
-from nm_passes.monomorphize.values import Classical, Special, Type, Value, type_of
+from nm_passes.monomorphize.calls.instances import build_routine, definition_of, frame_for
+from nm_passes.monomorphize.expressions import classical
+from nm_passes.monomorphize.expressions.evaluator import structural
+from nm_passes.monomorphize.expressions.types import size
+from nm_passes.monomorphize.state.frame import Abandoned, Build, Frame
+from nm_passes.monomorphize.state.symbols import Symbol
+from nm_passes.monomorphize.state.values import Classical, Special, Type, Value, type_of
+from nm_passes.monomorphize.statements.bindings import annotated, check_not_shadowing
+from nm_passes.monomorphize.statements.blocks import build_block, build_statement
+from nm_passes.monomorphize.statements.flow import Exit, in_sequence
 from nm_passes.parse.nm import syntax
 
 

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 
 from nm_core import CompileError, Context, ir
 from nm_core.diagnostics import diagnostic, suggestion
-from nm_passes.monomorphize.adapters import check_adapter
-from nm_passes.monomorphize.calls import call
+from nm_passes.monomorphize.calls.adapters import check_adapter
+from nm_passes.monomorphize.calls.dispatch import call
+from nm_passes.monomorphize.calls.instances import check_declaration
+from nm_passes.monomorphize.calls.promises import check_requirements
 from nm_passes.monomorphize.constants import evaluate_constants
 from nm_passes.monomorphize.entries import build_entry
-from nm_passes.monomorphize.frame import Abandoned, Build, OverLimit
-from nm_passes.monomorphize.instances import check_declaration
-from nm_passes.monomorphize.promises import check_requirements
-from nm_passes.monomorphize.symbols import Namespace, Symbol
+from nm_passes.monomorphize.state.frame import Abandoned, Build, OverLimit
+from nm_passes.monomorphize.state.symbols import Namespace, Symbol
 from nm_passes.monomorphize.uncalled import check_names, is_concrete, try_out
 from nm_passes.packages.workspace import Unit, Workspace
 from nm_passes.parse.nm import syntax
@@ -27,12 +27,18 @@ def build_module(workspace: Workspace, context: Context) -> ir.Module:
         raise CompileError(stop.refusal) from None
 
 
-def _module(workspace: Workspace, build: Build) -> ir.Module:
+def namespaces_of(workspace: Workspace, build: Build) -> list[Namespace]:
+    """One for each unit, with its constants evaluated. The entry file's is last."""
     built: dict[Unit, Namespace] = {}
     for unit in workspace.units:
         built[unit] = Namespace(unit, built, build.report)
         evaluate_constants(build, built[unit])
-    users = [namespace for namespace in built.values() if not namespace.is_standard]
+    return list(built.values())
+
+
+def _module(workspace: Workspace, build: Build) -> ir.Module:
+    namespaces = namespaces_of(workspace, build)
+    users = [namespace for namespace in namespaces if not namespace.is_standard]
     parameters = _parameters(build, users)
     definitions = _sound_definitions(build, users)
     for symbol in definitions:
@@ -44,7 +50,7 @@ def _module(workspace: Workspace, build: Build) -> ir.Module:
         with _reporting(build):
             check_adapter(build, symbol)
             build.broken.remove(symbol)
-    entry = built[workspace.entry]
+    entry = namespaces[-1]
     main = [symbol for symbol in definitions if symbol is entry.symbols.get("main")]
     mains, tests = _entries(build, main), _entries(build, list(entry.tests.values()))
     uncalled = [symbol for symbol in definitions if symbol.name != "main"]

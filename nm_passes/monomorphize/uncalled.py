@@ -2,13 +2,13 @@
 
 from nm_core.diagnostics import diagnostic, phrase
 from nm_core.gates import SPELLINGS
-from nm_passes.monomorphize.builtins import BUILTINS, EFFECTS
-from nm_passes.monomorphize.evaluator import unknown_name
-from nm_passes.monomorphize.frame import Build, Frame
-from nm_passes.monomorphize.instances import definition_of, frame_for, instantiate, signature
-from nm_passes.monomorphize.lookup import find_callee, name_of, unknown_callee
-from nm_passes.monomorphize.symbols import Symbol
-from nm_passes.monomorphize.values import Qubits, Type, Value
+from nm_passes.monomorphize.calls.instances import definition_of, frame_for, instantiate, signature
+from nm_passes.monomorphize.calls.lookup import find_callee, name_of, unknown_callee
+from nm_passes.monomorphize.expressions.evaluator import unknown_name
+from nm_passes.monomorphize.primitives.builtins import BUILTINS, EFFECTS
+from nm_passes.monomorphize.state.frame import Build, Frame
+from nm_passes.monomorphize.state.symbols import Symbol
+from nm_passes.monomorphize.state.values import Qubits, Type, Value
 from nm_passes.parse.nm import syntax
 
 _HAVE_STAND_INS = ("QReg", "CleanAncilla", "Angle", "Float")

@@ -12,7 +12,7 @@ from nm_core.options import Options
 from nm_core.profiles import FULL
 from nm_passes.packages.package import Package
 from nm_passes.packages.resolve import STANDARD_LIBRARY, Resolver, identities_in
-from nm_passes.parse.nm.declarations import parse_file
+from nm_passes.parse.nm import parse_file
 
 
 def project_packages(options: Options, update: Collection[str] = ()) -> list[Package]:

@@ -11,8 +11,7 @@ from nm_core.features import FEATURES
 from nm_passes.packages.package import Package
 from nm_passes.packages.reading import OverlaidSource, Overlay, confined, real
 from nm_passes.packages.resolve import DRIFT, Resolver
-from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.declarations import parse_file
+from nm_passes.parse.nm import parse_file, syntax
 from nm_passes.stack import deep_stack
 
 

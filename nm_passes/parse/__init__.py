@@ -6,7 +6,7 @@ from pathlib import PurePath
 from nm_core import Context, Parser, Source
 from nm_core.diagnostics import error
 from nm_core.ir import Module
-from nm_core.plugins.first_party import OFFERED_BY
+from nm_core.plugins.first_party import OFFERED_BY, is_first_party
 from nm_core.plugins.loading import blaming, load
 from nm_core.plugins.registry import Registry
 
@@ -14,11 +14,15 @@ _QASM_OPENING = r"(?:\s|//[^\n]*+|/\*(?s:.*?)\*/)*+(?:OPENQASM|include\s)"
 
 
 def parse(source: object, context: Context) -> object:
-    if isinstance(source, Module):
-        return source
-    parser = _parser_for(source, context.registry)
-    with blaming(parser):
-        return load(parser.run)(source, context)
+    if not isinstance(source, Module):
+        parser = _parser_for(source, context.registry)
+        with blaming(parser):
+            source = load(parser.run)(source, context)
+        if is_first_party(parser.plugin) or not isinstance(source, Module):
+            return source
+    from nm_passes.parse.ir import admit
+
+    return admit(source, context)
 
 
 def _parser_for(source: object, registry: Registry) -> Parser:

@@ -106,8 +106,8 @@ def _plain(value: Parameter) -> str | int | float | tuple[float, ...]:
 
 def _included(entry: Source, limit: int) -> Iterator[Source]:
     """The files that an OpenQASM program includes, which its module does not keep."""
-    from nm_passes.parse.qasm.scanner import TRIVIA
-    from nm_passes.parse.qasm.standard import LIBRARIES
+    from nm_passes.parse.qasm.grammar.scanner import TRIVIA
+    from nm_passes.parse.qasm.interpreter.standard import LIBRARIES
 
     if entry.path is None:
         return

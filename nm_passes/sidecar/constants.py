@@ -5,14 +5,8 @@ from collections.abc import Iterable, Mapping
 from nm_core import CompileError, Context, Source, Span
 from nm_core.ir import Folded
 from nm_core.profiles import MOST_SHOTS
-from nm_passes.monomorphize.calls import call
-from nm_passes.monomorphize.evaluator import integer
-from nm_passes.monomorphize.frame import Abandoned, Build, Frame, OverLimit
-from nm_passes.monomorphize.symbols import Namespace
-from nm_passes.packages.workspace import Unit
-from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.declarations import parse_expression
-from nm_passes.parse.nm.tokens import tokenize
+from nm_passes.monomorphize.interface import fold_integer
+from nm_passes.parse.nm import parse_expression, syntax, tokenize
 from nm_passes.sidecar.comptime import ComptimeRecord, ComptimeSource, Constant, Use
 from nm_passes.sidecar.names import is_free_name
 from nm_passes.sidecar.records import inconsistent
@@ -63,18 +57,21 @@ def folded_source(text: str, values: Mapping[str, int], outer: Context) -> Compt
     if tokenize(text).comments or not text.isprintable():
         return None
     source, context = Source(text), Context(outer.options, outer.registry)
-    namespace = Namespace(Unit("", (), {}), {}, context.report)
-    try:
-        if (expression := parse_expression(source, outer.options.profile, context.report)) is None:
-            return None
-        names = [node.text for node in syntax.descendants(expression) if type(node) is syntax.Name]
-        namespace.values.update({name: values[name] for name in names if name in values})
-        value = integer(Frame(Build(context, call), namespace, source), expression)
-    except (CompileError, Abandoned, OverLimit):
+    if (expression := _parsed(source, context)) is None:
         return None
-    return (
-        None if context.log.has_errors else ComptimeSource(text, value, tuple(dict.fromkeys(names)))
-    )
+    names = [node.text for node in syntax.descendants(expression) if type(node) is syntax.Name]
+    known = {name: values[name] for name in names if name in values}
+    value = fold_integer(expression, source, known, context)
+    if value is None or context.log.has_errors:
+        return None
+    return ComptimeSource(text, value, tuple(dict.fromkeys(names)))
+
+
+def _parsed(source: Source, context: Context) -> syntax.Expression | None:
+    try:
+        return parse_expression(source, context.options.profile, context.report)
+    except CompileError:
+        return None
 
 
 def check_record(record: ComptimeRecord, context: Context) -> None:

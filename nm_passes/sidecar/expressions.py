@@ -3,7 +3,7 @@
 import re
 
 from nm_core import ir
-from nm_passes.monomorphize.arithmetic import UNBOUNDED_BITS
+from nm_passes.monomorphize.interface import UNBOUNDED_BITS
 from nm_passes.sidecar.records import Count, Tagged, inconsistent
 
 # What each operator takes and gives: n is a number or a truth value, b a bit string, r rows, and

@@ -5,7 +5,7 @@ from collections.abc import Container
 
 from nm_core.exporting.text import Namer
 from nm_core.gates import SPELLINGS
-from nm_passes.parse.nm.cursor import NOT_NAMES
+from nm_passes.parse.nm import NOT_NAMES
 from nm_passes.sidecar.comptime import ComptimeRecord
 from nm_passes.sidecar.listing import Listing, Parameter
 

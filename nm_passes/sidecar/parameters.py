@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from nm_core import CompileError, Context, Program
-from nm_passes.monomorphize.program import build_module
+from nm_passes.monomorphize.interface import build_module
 from nm_passes.sidecar.angles import ScalarReference
 from nm_passes.sidecar.expansion import Expansion
 from nm_passes.sidecar.listing import MOST_STATEMENTS, Listing

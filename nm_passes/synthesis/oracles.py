@@ -15,9 +15,8 @@ from nm_core.ir import OracleKind
 from nm_core.options import Settings
 from nm_passes.formatting import format_text
 from nm_passes.logic import Effort, Function, Graph, OutOfSteps, truth_of, truth_tables, value_of
-from nm_passes.monomorphize.implements import read_specification
-from nm_passes.parse.nm.cursor import NOT_NAMES
-from nm_passes.parse.nm.tokens import tokenize
+from nm_passes.monomorphize.interface import read_specification
+from nm_passes.parse.nm import NOT_NAMES, tokenize
 from nm_passes.stack import deep_stack
 from nm_passes.synthesis.dimacs import read_dimacs
 from nm_passes.synthesis.listing import Listing

@@ -8,10 +8,9 @@ from lsprotocol.types import CompletionItemKind as Kind
 
 from nm_core import Promise
 from nm_core.gates import SPELLINGS
-from nm_passes.linting import Declaration
+from nm_passes.names import Declaration
 from nm_passes.packages.resolve import STANDARD_LIBRARY, identities_in
-from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.tokens import tokenize
+from nm_passes.parse.nm import syntax, tokenize
 from nm_tools.lsp import vocabulary
 from nm_tools.lsp.documents import Document
 from nm_tools.lsp.outline import heading

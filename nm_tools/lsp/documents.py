@@ -15,11 +15,10 @@ from nm_core.files import read_source
 from nm_core.options import resolve_options
 from nm_core.plugins.registry import Registry
 from nm_core.profiles import FULL
-from nm_passes.linting import Names, resolve_names
+from nm_passes.names import Names, resolve_names
 from nm_passes.packages.reading import real
 from nm_passes.packages.workspace import Unit, load_workspace
-from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.declarations import parse_file
+from nm_passes.parse.nm import parse_file, syntax
 from nm_tools.lsp.entries import entry_for, file_in
 from nm_tools.lsp.positions import Positions
 

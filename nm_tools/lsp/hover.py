@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from lsprotocol import types
 
 from nm_core.gates import SPELLINGS
-from nm_passes.linting import Declaration
+from nm_passes.names import Declaration
 from nm_tools.lsp.documents import Document
 from nm_tools.lsp.outline import heading
 from nm_tools.lsp.vocabulary import gate_signature

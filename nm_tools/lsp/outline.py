@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from nm_passes.linting import Declaration
-from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.tokens import tokenize
+from nm_passes.names import Declaration
+from nm_passes.parse.nm import syntax, tokenize
 from nm_tools.lsp.documents import Document
 from nm_tools.lsp.vocabulary import FUNCTIONS, MODIFIERS, TYPES, WORDS
 

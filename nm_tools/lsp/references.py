@@ -7,9 +7,8 @@ from pathlib import Path
 from lsprotocol import types
 
 from nm_core import CompileError, Span
-from nm_passes.linting import Declaration
-from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.cursor import canonical
+from nm_passes.names import Declaration
+from nm_passes.parse.nm import canonical, syntax
 from nm_tools.lsp.documents import Document, Snapshot
 from nm_tools.lsp.outline import symbol_kind
 from nm_tools.source_files import source_files

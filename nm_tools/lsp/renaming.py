@@ -3,10 +3,9 @@
 from lsprotocol import types
 
 from nm_core.diagnostics import error
-from nm_passes.linting import Declaration
-from nm_passes.monomorphize.promises import IMPLIED_PROMISES
-from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.cursor import NOT_NAMES, canonical
+from nm_passes.monomorphize.interface import IMPLIED_PROMISES
+from nm_passes.names import Declaration
+from nm_passes.parse.nm import NOT_NAMES, canonical, syntax
 from nm_tools.lsp import vocabulary
 from nm_tools.lsp.documents import Document
 from nm_tools.lsp.entries import is_packaged, is_standard

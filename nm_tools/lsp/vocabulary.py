@@ -1,9 +1,8 @@
 """The language's own words, by what an editor does with them."""
 
 from nm_core.gates import GATES, SPELLINGS
-from nm_passes.monomorphize.builtins import BUILTINS
-from nm_passes.parse.nm.cursor import DEFINITION_KINDS, KEYWORDS
-from nm_passes.parse.nm.expressions import TYPE_SIZES
+from nm_passes.monomorphize.interface import BUILTINS
+from nm_passes.parse.nm import DEFINITION_KINDS, KEYWORDS, TYPE_SIZES
 
 MODIFIERS = frozenset({"ctrl", "inv", "pow", "adjoint", "inverse"})
 LABELS = frozenset({"oracle", "clean", "using"})

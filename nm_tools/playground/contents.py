@@ -12,7 +12,7 @@ from nm_core.diagnostics import error
 from nm_core.features import FEATURES
 from nm_core.files import read_source
 from nm_core.gates import SPELLINGS
-from nm_passes.parse.nm.cursor import KEYWORDS
+from nm_passes.parse.nm import KEYWORDS
 from nm_tools.report import Report
 from nm_tools.worker import Request, Session
 from nm_tools.worker.session import FileRequest

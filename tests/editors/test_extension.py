@@ -9,7 +9,7 @@ import pytest
 import nm_core as nm
 from nm_core.features import FEATURES
 from nm_core.gates import SPELLINGS
-from nm_passes.parse.nm.cursor import RESERVED
+from nm_passes.parse.nm import RESERVED
 from nm_tools.lsp import vocabulary
 from nm_tools.lsp.outline import TOKEN_MODIFIERS
 from nm_tools.lsp.preferences import Preferences

@@ -11,7 +11,7 @@ from lark.lexer import PatternRE
 import nm_core as nm
 from nm_core.features import FEATURES
 from nm_core.profiles import FULL
-from nm_passes.parse.nm.declarations import parse_file
+from nm_passes.parse.nm import parse_file
 
 ROOT = Path(__file__).parents[2]
 GRAMMAR = (ROOT / "docs/grammar.lark").read_text()

@@ -8,9 +8,7 @@ from hypothesis import strategies as st
 import nm_core as nm
 from nm_core.features import FEATURES
 from nm_core.profiles import FULL
-from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.declarations import parse_file
-from nm_passes.parse.nm.tokens import tokenize
+from nm_passes.parse.nm import parse_file, syntax, tokenize
 from tests.support.programs import codes, counts, in_main
 
 GROVER = (Path(__file__).parents[2] / "examples/grover.nm").read_text()

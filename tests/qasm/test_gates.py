@@ -10,7 +10,7 @@ from qiskit.quantum_info import Operator
 
 import nm_core as nm
 from nm_core import ir
-from nm_passes.parse.qasm.standard import LIBRARIES
+from nm_passes.parse.qasm.interpreter.standard import LIBRARIES
 from tests.support.reading import THREE, TWO, assert_matrix, matrix, read, refusal
 
 LEGACY = qasm2.LEGACY_CUSTOM_INSTRUCTIONS

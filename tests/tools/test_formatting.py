@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import nm_core as nm
 import nm_passes
 from nm_passes.formatting import format_text
-from nm_passes.parse.nm.tokens import tokenize
+from nm_passes.parse.nm import tokenize
 from tests.support.cli import nm_cli
 
 TIDY = """\

@@ -1,7 +1,8 @@
 import pytest
 
 import nm_core as nm
-from nm_passes.linting import lint, resolve_names
+from nm_passes.linting import lint
+from nm_passes.names import resolve_names
 from tests.support.cli import nm_cli
 from tests.support.programs import in_main
 

@@ -5,9 +5,11 @@ import re
 from nm_core import Context, Source, Span
 from nm_core.diagnostics import error
 from nm_core.ir import Module
-from nm_passes.parse.qasm.program import ProgramReader
-from nm_passes.parse.qasm.scanner import TRIVIA
+from nm_passes.parse.qasm.grammar.scanner import TRIVIA
+from nm_passes.parse.qasm.interpreter.program import ProgramReader, QasmModule
 from nm_passes.stack import deep_stack
+
+__all__ = ["QasmModule", "parse_qasm"]
 
 # Without a version line, a file is version 3 unless it opens with version 2's library.
 _SECOND_VERSION = re.compile(rf"""{TRIVIA}(?:OPENQASM{TRIVIA}2|include{TRIVIA}["']qelib1\.inc)""")

@@ -8,10 +8,9 @@ from nm_core.diagnostics import Phrase, phrase
 from nm_core.diagnostics.wording import Language, worded
 from nm_passes.explaining.backends import backend_fits
 from nm_passes.explaining.programs import tier_reason
-from nm_passes.linting import Declaration, resolve_names
+from nm_passes.names import Declaration, resolve_names
 from nm_passes.packages.workspace import Workspace
-from nm_passes.parse.nm import syntax
-from nm_passes.parse.nm.tokens import tokenize
+from nm_passes.parse.nm import syntax, tokenize
 from nm_tools.lsp.entries import file_in
 
 _MOST_INSTANCES = 6

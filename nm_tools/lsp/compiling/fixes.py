@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from nm_core import Diagnostic, Span
 from nm_core.diagnostics import Phrase, phrase
 from nm_core.diagnostics.wording import Language, worded
-from nm_passes.parse.nm.cursor import canonical
-from nm_passes.parse.nm.tokens import tokenize
+from nm_passes.parse.nm import canonical, tokenize
 
 Edit = tuple[int, int, str]
 

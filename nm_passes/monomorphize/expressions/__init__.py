@@ -1,0 +1,1 @@
+"""Evaluates expressions and types, folding what is known while compiling."""

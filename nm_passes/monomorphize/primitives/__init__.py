@@ -1,0 +1,1 @@
+"""The gates and functions that the language provides."""

@@ -1,0 +1,1 @@
+"""What a build knows: values, declared names, and the routines under construction."""

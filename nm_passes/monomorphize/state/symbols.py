@@ -1,0 +1,118 @@
+"""The names that a unit declares and imports."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from msgspec import Struct
+
+from nm_core import CompileError, Diagnostic, Source, Span, ir
+from nm_core.diagnostics import diagnostic, error, phrase
+from nm_core.gates import SPELLINGS
+from nm_passes.monomorphize.state.values import Value
+from nm_passes.packages.workspace import Unit
+from nm_passes.parse.nm import syntax
+
+Declared = syntax.Binding | syntax.Definition | syntax.Derive
+
+
+class Symbol(Struct, frozen=True, eq=False):
+    node: Declared
+    namespace: "Namespace"
+    source: Source
+
+    @property
+    def name(self) -> str:
+        return self.node.name.text
+
+    @property
+    def span(self) -> Span:
+        return Span(self.source, self.node.name.start, self.node.name.end)
+
+    @property
+    def kind(self) -> str:
+        return "derive" if isinstance(self.node, syntax.Derive) else self.node.kind
+
+    def origin(self, arguments: tuple[int, ...] = (), called_at: Span | None = None) -> ir.Origin:
+        unit = self.namespace.unit
+        generics = () if isinstance(self.node, syntax.Binding) else self.node.generics
+        named = tuple(zip((generic.text for generic in generics), arguments, strict=False))
+        package = unit.package.identity if unit.package else ""
+        return ir.Origin(self.name, self.kind, unit.name, package, named, self.span, called_at)
+
+
+class Facade(Struct, frozen=True):
+    """A generic name that selects a concrete export by its one const argument."""
+
+    name: str
+    exports: Mapping[int, str]
+    namespace: "Namespace"
+
+
+class Namespace:
+    def __init__(
+        self, unit: Unit, built: Mapping[Unit, "Namespace"], report: Callable[[Diagnostic], None]
+    ) -> None:
+        self.unit = unit
+        self.imports = {path: built[imported] for path, imported in unit.imports.items()}
+        self.symbols: dict[str, Symbol] = {}
+        self.tests: dict[str, Symbol] = {}
+        self.values: dict[str, Value] = {}
+        """Its constants and parameters, once evaluated."""
+        self.hidden_gates: set[str] = set()
+        self._used: dict[Namespace, None] = {}
+        for file in unit.files:
+            for node in file.declarations:
+                if isinstance(node, syntax.Use):
+                    self._used[self.imports[str(node.path)]] = None
+                elif isinstance(node, Declared):
+                    self._declare(Symbol(node, self, file.source), report)
+
+    @property
+    def is_standard(self) -> bool:
+        return bool(self.unit.package and self.unit.package.standard)
+
+    def _declare(self, symbol: Symbol, report: Callable[[Diagnostic], None]) -> None:
+        table = self.tests if symbol.kind == "test" else self.symbols
+        first = table.setdefault(symbol.name, symbol)
+        if first is not symbol:
+            twice = diagnostic("name.duplicate", symbol.span, name=symbol.name)
+            report(twice.also(phrase("common.declared-here", name=symbol.name), first.span))
+        elif symbol.name in SPELLINGS and symbol.kind not in ("const", "param", "test"):
+            self.hidden_gates.add(symbol.name)
+            if symbol.node.public:
+                report(diagnostic("name.gate", symbol.span, name=symbol.name))
+
+    def export(self, name: str) -> Symbol | Facade | None:
+        facades = self.unit.package.facades if self.unit.package else {}
+        if name in facades:
+            return Facade(name, facades[name], self)
+        symbol = self.symbols.get(name)
+        return symbol if symbol and symbol.node.public else None
+
+    def find(self, name: str, span: Span) -> Symbol | Facade | None:
+        """A name of its own, or else the one imported. Private and ambiguous names raise."""
+        if name in self.symbols:
+            return self.symbols[name]
+        found = {used: export for used in self._used if (export := used.export(name))}
+        if len(found) > 1:
+            first, second = (used.title for used in list(found)[:2])
+            raise error("name.ambiguous", span, name=name, first=first, second=second)
+        if found:
+            return next(iter(found.values()))
+        for used in self._used:
+            if name in used.symbols and not used.is_standard:
+                raise used.privacy_error(name, span)
+        return None
+
+    def privacy_error(self, name: str, span: Span) -> CompileError:
+        private = diagnostic("name.private", span, name=name, unit=self.title)
+        return CompileError(private.inside(self.symbols[name].origin()))
+
+    @property
+    def title(self) -> str:
+        return self.unit.package.identity if self.unit.package else self.unit.name
+
+    def visible(self) -> Iterator[str]:
+        yield from self.symbols
+        for used in self._used:
+            yield from filter(used.export, used.symbols)
+            yield from used.unit.package.facades if used.unit.package else ()

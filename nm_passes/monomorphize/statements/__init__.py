@@ -1,0 +1,1 @@
+"""Builds the operations of blocks, bindings, loops, branches and modifiers."""

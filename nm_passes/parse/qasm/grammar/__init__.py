@@ -1,0 +1,1 @@
+"""From OpenQASM text to statements, one at a time."""

@@ -1,0 +1,1 @@
+"""Runs OpenQASM's statements. What it cannot know before a measurement becomes IR."""
