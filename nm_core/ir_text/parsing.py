@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -19,19 +20,23 @@ from nm_core.source import Source, Span
 _FRACTION_OF_PI = re.compile(r"(?:(-)|(-?\d+)\*)?pi(?:/([1-9]\d*))?")
 
 
-def parse_ir(text: str | Source, context: object = None) -> ir.Module:
+def parse_ir(text: str | Source) -> ir.Module:
     """The module of some text, or a `CompileError` that shows the line at fault."""
     reader = _Reader()
     for line in read_lines(Source(text, "<ir>") if isinstance(text, str) else text):
         with _reading(line):
             reader.declare(line)
     module = reader.module()
+    require_well_formed(module)
+    return module
+
+
+def require_well_formed(module: ir.Module) -> None:
     try:
         check_module(module)
         check_obligations(module)
     except Malformed as fault:
         raise error("plugin.bad-text", fault.span, reason=fault.reason) from None
-    return module
 
 
 @contextmanager
@@ -46,21 +51,21 @@ class _Reader:
     def __init__(self) -> None:
         self._routines: dict[str, ir.Routine] = {}
         self._fields: dict[str, Any] = {}
+        self._lists: defaultdict[str, list[Any]] = defaultdict(list)
 
     def module(self) -> ir.Module:
+        self._fields |= {field: tuple(values) for field, values in self._lists.items()}
         module = ir.Module(**self._fields)
         # A routine that nothing reaches would be lost, so it is a root whether listed or not.
         unreached = uncalled(self._routines.values(), module.entries)
-        unlisted = [routine for routine in unreached if routine not in module.roots]
+        listed = set(module.roots)
+        unlisted = [routine for routine in unreached if routine not in listed]
         return replace(module, roots=(*module.roots, *unlisted))
 
     def routine(self, name: str, span: Span) -> ir.Routine:
         if name not in self._routines:
             raise misread(span, "unknown-routine", name=name)
         return self._routines[name]
-
-    def _add(self, field: str, *values: object) -> None:
-        self._fields[field] = (*self._fields.get(field, ()), *values)
 
     def declare(self, line: Line) -> None:
         match line.items, line.block:
@@ -73,17 +78,17 @@ class _Reader:
             case ["entry", str(name), str(routine), *rest], None if "main" not in self._fields:
                 self._fields["main"] = self._entry(name, routine, rest, line.span)
             case ["test", str(name), str(routine), *rest], None:
-                self._add("tests", self._entry(name, routine, rest, line.span))
+                self._lists["tests"].append(self._entry(name, routine, rest, line.span))
             case ["roots", *names], None:
-                self._add("roots", *(self.routine(_word(name), line.span) for name in names))
+                self._lists["roots"] += (self.routine(_word(name), line.span) for name in names)
             case ["obligation", str(promise), str(oracle), str(algorithm)], None:
                 duty = ir.Obligation(str(promise), str(oracle), str(algorithm), line.span)
-                self._add("obligations", duty)
+                self._lists["obligations"].append(duty)
             case ["selection", str(package), str(facade), str(export), *arguments], None:
                 pick = ir.Selection(str(package), str(facade), _numbers(arguments), str(export))
-                self._add("selections", pick)
+                self._lists["selections"].append(pick)
             case ["parameter", str(name), *values], None:
-                self._add("parameters", (str(name), tuple(map(_angle, values))))
+                self._lists["parameters"].append((str(name), tuple(map(_angle, values))))
             case _:
                 raise ValueError
 
@@ -109,20 +114,19 @@ class _Reader:
     def _routine(self, name: str, details: list[Item], block: list[Line]) -> ir.Routine:
         sizes = _groups(details, "wires", "bits")
         (width,), (bits,) = _numbers(sizes["wires"]), _numbers(sizes["bits"]) or (0,)
-        routine, operations = ir.Routine(name, width, (), bit_count=bits), []
+        routine, operations, registers = ir.Routine(name, width, (), bit_count=bits), [], []
         for line in block:
             with _reading(line):
                 match line.items, line.block:
                     case ["register", str(register), start, size], None:
-                        named = ir.Register(str(register), _number(start), _number(size))
-                        routine = replace(routine, registers=(*routine.registers, named))
+                        registers.append(ir.Register(str(register), *_numbers((start, size))))
                     case ["origin", str(declared), str(kind), *rest], None:
                         routine = replace(routine, origin=_origin(declared, kind, rest, line.span))
                     case ["contract", "xor" | "phase" as kind, *rest], None:
                         routine = replace(routine, contract=_contract(kind, rest, line.span))
                     case _:
                         operations.append(line)
-        return replace(routine, body=self._body(operations))
+        return replace(routine, body=self._body(operations), registers=tuple(registers))
 
     def _body(self, lines: list[Line]) -> ir.Body:
         body: list[ir.Operation] = []

@@ -1,13 +1,16 @@
 """The rules that all IR obeys, checked where it comes from a plugin or from text."""
 
+import inspect
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import cache
 from typing import Any, TypeVar, get_args
 
 from nm_core import ir
 from nm_core.diagnostics import Phrase, phrase
 from nm_core.gates import GATES
+from nm_core.profiles import MOST_SHOTS
 from nm_core.semantics.operators import OPERATORS
 from nm_core.source import Span
 
@@ -37,9 +40,7 @@ def check_module(module: ir.Module, sound: Collection[ir.Routine] = ()) -> None:
     for checker in checkers:
         checker.check_unitary_callees()
     for entry in module.entries:
-        results = entry.result, entry.collect.row if entry.collect else None
-        for expr in (*filter(None, results), *(condition for condition, _ in entry.checks)):
-            _check_expression(expr, entry.routine.bit_count)
+        _check_entry(entry)
     allowed = Counter(routine.name for routine in sound)
     for name, count in Counter(routine.name for routine in module.routines).items():
         if count > max(allowed[name], 1):
@@ -68,6 +69,7 @@ class _Checker:
         routine = self._routine
         try:
             _indices((routine.width, routine.bit_count), math.inf, "size", distinct=False)
+            _check_registers(routine.registers, routine.width, "wire")
             if contract := routine.contract:
                 self._wires(contract.inputs, contract.outputs, contract.clean)
                 if contract.kind not in get_args(ir.OracleKind):
@@ -134,6 +136,23 @@ class _Checker:
         return wires
 
 
+def _check_entry(entry: ir.Entry) -> None:
+    results = entry.result, entry.collect.row if entry.collect else None
+    for expr in (*filter(None, results), *(condition for condition, _ in entry.checks)):
+        _check_expression(expr, entry.routine.bit_count)
+    _check_registers(entry.bit_registers, entry.routine.bit_count, "bit")
+    for runs in entry.shots, entry.collect and entry.collect.count:
+        if runs is not None and not (type(runs) is int and 0 < runs <= MOST_SHOTS):
+            raise Malformed("no-size", value=repr(runs))
+
+
+def _check_registers(registers: tuple[ir.Register, ...], limit: int, kind: str) -> None:
+    for register in _tuple(registers):
+        _require(register, ir.Register)
+        _indices((register.start, register.size), math.inf, "size", distinct=False)
+        _indices(register.indices[-1:], limit, kind)
+
+
 def _check_gate(gate: ir.Gate) -> None:
     if gate.name not in GATES:
         raise Malformed("unknown-gate", name=gate.name, known=", ".join(GATES))
@@ -149,8 +168,20 @@ def _check_expression(expr: ir.Expr, bit_count: int) -> None:
         _require(node, ir.Expr)
         if type(node) is ir.Bit:
             _indices((node.index,), bit_count, "bit")
-        elif type(node) is ir.Apply and node.operator not in OPERATORS:
-            raise Malformed("unknown-operator", name=node.operator)
+        elif type(node) is ir.Apply:
+            if node.operator not in OPERATORS:
+                raise Malformed("unknown-operator", name=node.operator)
+            if not _takes(node.operator, count := len(_tuple(node.operands))):
+                raise Malformed("operands", name=node.operator, count=count)
+
+
+@cache
+def _takes(operator: str, count: int) -> bool:
+    try:
+        inspect.signature(OPERATORS[operator]).bind(*range(count))
+    except TypeError:
+        return False
+    return count > 0 or operator == "bits"
 
 
 def _count(name: str, field: str, values: tuple[object, ...], expected: int) -> None:

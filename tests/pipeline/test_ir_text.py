@@ -87,6 +87,8 @@ def test_the_form_is_what_the_docs_say():
         ("Rz(inf) 0", "not a finite number"),
         ("Rz(0.1 0", "`(` is never closed"),
         ("call later 0", "no routine `later`"),
+        ("assert -(b0)", "`-` cannot take 1 operands"),
+        ("assert select(b0 1)", "`select` cannot take 2 operands"),
         ("call", "none of the forms"),
         ("measure 0 bits(0) bits(0)", "none of the forms"),
         ("adjoint { H 0 }", "`H` is out of place"),
@@ -101,6 +103,51 @@ def test_a_mistake_is_located(line, words):
     (found,) = caught.value.diagnostics
     assert (found.code, found.span.line) == ("NM-PLUGIN-014", 3)
     assert words in found.message
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("routine r wires(2) {\nregister q 1 2\n}", "no wire 2"),
+        ("routine r wires(2) {\nregister q 1 -1\n}", "-1 is not a count"),
+        ("routine r wires(1) {\n}\nentry main r shots(0)", "0 is not a count"),
+        ("routine r wires(1) bits(1) {\n}\nentry main r register(c 0 2)", "no bit 1"),
+    ],
+)
+def test_registers_and_shots_are_checked(text, words):
+    with pytest.raises(nm.CompileError, match=words):
+        nm.parse_ir(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"routine r wires({10**12}) {{\nH 0\n}}",
+        f"routine r wires(1) bits({10**12}) {{\nH 0\n}}",
+        f"routine r wires(1) {{\nrepeat {10**15} {{\nH 0\n}}\n}}",
+        "routine r0 wires(1) {\nH 0\n}\n"
+        + "".join(
+            f"routine r{n + 1} wires(1) {{\ncall r{n} 0\ncall r{n} 0\n}}\n" for n in range(99)
+        ),
+    ],
+    ids=["wires", "bits", "repeat", "doubling"],
+)
+def test_ir_is_held_to_the_limits_as_a_file_and_as_a_module(text):
+    for source in nm.Source(text, "large.nmir"), nm.parse_ir(text):
+        assert [found.code for found in nm.check(source).diagnostics] == ["NM-LIMIT-006"]
+
+
+def test_a_malformed_module_is_refused_from_a_caller_and_from_a_parser():
+    module = ir.Module(main=ir.Entry("main", ir.Routine("main", 1, (ir.Gate("H", (1,)),))))
+
+    class Plugin:
+        @nm.hookimpl
+        def nm_parse(self):
+            return [nm.Parser(name="mine", run=lambda *_: module, extensions=(".mine",))]
+
+    for source in module, nm.Source("", "main.mine"):
+        with pytest.raises(nm.CompileError, match="no wire 1"):
+            nm.Compiler([Plugin()]).compile(source)
 
 
 def test_no_damage_to_a_text_gives_anything_but_a_diagnostic():
