@@ -46,9 +46,12 @@ def planning() -> list[tuple[str, str]]:
         return best_time(lambda: plan(select_passes(registry, edits), PROVED, ["source"]), repeats)
 
     return [
-        (f"plan {PASSES} passes ordered by name", milliseconds(seconds(0, 1))),
-        ("with 3 constraints each, the first time in a process", milliseconds(seconds(3, 1))),
-        ("with 3 constraints each, again", milliseconds(seconds(3, 5))),
+        (f"Plan {PASSES} passes that are ordered by name", milliseconds(seconds(0, 1))),
+        (
+            "With three constraints each, in a new process, which imports networkx",
+            milliseconds(seconds(3, 1)),
+        ),
+        ("The same again", milliseconds(seconds(3, 5))),
     ]
 
 
@@ -56,8 +59,10 @@ def idling() -> list[tuple[str, str]]:
     body = tuple(ir.Gate("X", (i % 50,), ((i + 1) % 50,)) for i in range(GATES))
     module = ir.Module(main=ir.Entry("main", ir.Routine("main", 50, body)))
     passes = idle_passes(0)
-    bare = best_time(lambda: nm.compile(module))
-    padded = best_time(lambda: nm.compile(module, add_passes=passes, verify_each=True))
+    runs: list[nm.PassRun] = []
+    nm.compile(module, add_passes=passes, verify_each=True, on_pass=runs.append)
+    names = {step.name for step in passes}
+    idle = sum(run.seconds + run.check_seconds for run in runs if run.name in names)
     visit = best_time(lambda: ir.map_operations(module, lambda op: None))
     tracemalloc.start()
     result = ir.map_operations(module, lambda op: None)
@@ -66,11 +71,11 @@ def idling() -> list[tuple[str, str]]:
     assert result is module
     return [
         (
-            f"run {PASSES} idle passes on {GATES:,} gates, verifying each",
-            milliseconds(padded - bare),
+            f"Run {PASSES} idle passes on {GATES:,} gates, with `verify_each`",
+            milliseconds(idle),
         ),
-        (f"visit {GATES:,} gates and change none", milliseconds(visit)),
-        ("memory kept by that visit, and its peak", f"{kept:,} B, {peak:,} B"),
+        (f"Visit {GATES:,} gates with `map_operations`, and change none", milliseconds(visit)),
+        ("Memory kept by that visit, and its peak", f"{kept:,} B, {peak:,} B"),
     ]
 
 
@@ -94,7 +99,7 @@ def start_up() -> list[tuple[str, str]]:
     without, with_plugins = (milliseconds(min(runs)) for runs in times.values())
     return [
         ("`nm check` of a small file", without),
-        (f"the same, beside {PLUGINS} unused plugins that import SciPy", with_plugins),
+        (f"The same, beside {PLUGINS} unused plugins that import SciPy", with_plugins),
     ]
 
 
@@ -104,4 +109,4 @@ def milliseconds(seconds: float) -> str:
 
 if __name__ == "__main__":
     print_machine()
-    print_table(("work", "cost"), [*planning(), *idling(), *start_up()])
+    print_table(("work of the pass framework", "cost"), [*planning(), *idling(), *start_up()])

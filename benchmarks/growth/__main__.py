@@ -18,7 +18,16 @@ sys.path.append(str(Path(__file__).parents[1]))
 from harness import print_machine, print_table
 from measuring import MEMORY
 
-AREAS = ("compiling", "proving", "simulation", "exporting", "packages", "tools", "servers")
+AREAS = (
+    "compiling",
+    "pipeline",
+    "proving",
+    "simulation",
+    "exporting",
+    "packages",
+    "tools",
+    "servers",
+)
 
 
 def capped(arguments, folder):
