@@ -7,18 +7,23 @@ import math
 from collections.abc import Iterator
 
 from nm_core import Target
-from nm_core.ir import Gate
-from nm_core.plugins.exporter import MOST_OPERATIONS
+from nm_core.ir import Gate, Wires
 from nm_passes.lower.angles import EIGHTH, PHASE_GATES, eighths
+from nm_passes.lower.many_controls import by_toggling, phase_by_counting
 from nm_passes.lower.toffoli import (
+    Toffoli,
     cheap_toffoli,
     exact_toffoli,
     flip,
-    flip_with_borrowed,
     on,
     undone,
     whole_toffoli,
 )
+
+MOST_CONTROLS = 50_000
+"""A gate with more could lower to more than `MOST_OPERATIONS`, so it is not tried."""
+_LONGEST_LADDER = 5
+"""Up to so many controls, a ladder of rotations is cheaper than counting."""
 
 
 class TooLarge(Exception):
@@ -28,6 +33,8 @@ class TooLarge(Exception):
 def identities(gate: Gate, target: Target, borrowed: int | None) -> Iterator[list[Gate]]:
     """The ways to write a gate in simpler ones, best first."""
     controls = gate.controls
+    if len(controls) > MOST_CONTROLS:
+        raise TooLarge
     if gate.name == "GPhase":
         yield [Gate("P", controls[-1:], controls[:-1], gate.angles)]
     elif len(gate.targets) == 2:
@@ -35,7 +42,7 @@ def identities(gate: Gate, target: Target, borrowed: int | None) -> Iterator[lis
     elif gate.name == "X":
         yield from _not(gate, target, borrowed)
     elif gate.name in ("Ry", "Rz"):
-        yield from _rotation(gate)
+        yield from _rotation(gate, target)
     elif gate.name == "P":
         yield _phase(gate, target)
     elif gate.name == "U":
@@ -95,26 +102,64 @@ def _not(gate: Gate, target: Target, borrowed: int | None) -> Iterator[list[Gate
         yield _conjugated([on("H", wire)], _as(gate, "Z"))
     elif len(controls) == 2:
         yield exact_toffoli(controls[0], controls[1], wire)
+    elif len(controls) > 2 and borrowed is None:
+        yield _conjugated([on("H", wire)], *_wide_phase(_as(gate, "P", math.pi), target))
     elif len(controls) > 2 and borrowed is not None:
-        paired = whole_toffoli if _has_toffoli(target) else cheap_toffoli
-        yield flip_with_borrowed(controls, wire, borrowed, paired)
-    elif len(controls) > 2:
-        yield _conjugated([on("H", wire)], *_phase_ladder(_as(gate, "P", math.pi), target))
+        yield _not_by_borrowing(controls, wire, borrowed, target)
+
+
+def _not_by_borrowing(controls: Wires, wire: int, borrowed: int, target: Target) -> list[Gate]:
+    """The borrowed qubit is toggled between two uses, so its own value drops out."""
+    if _has_toffoli(target):
+        return by_toggling(
+            controls, borrowed, lambda rest: flip(wire, borrowed, *rest), whole_toffoli
+        )
+
+    def half_turn(rest: Wires) -> Gate:
+        return Gate("Rz", (borrowed,), (*rest, wire), (math.pi,))
+
+    # A whole turn of any qubit is a sign.
+    return _conjugated([on("H", wire)], *by_toggling(controls, borrowed, half_turn, cheap_toffoli))
 
 
 def _has_toffoli(target: Target) -> bool:
     return target.allows("X", 2) or target.allows("Z", 2)
 
 
-def _rotation(gate: Gate) -> Iterator[list[Gate]]:
-    """A NOT on either side of a rotation reverses it, so the parts cancel unless all fire."""
+def _paired(target: Target) -> Toffoli:
+    """How to write a Toffoli whose phases do not matter."""
+    return whole_toffoli if _has_toffoli(target) else cheap_toffoli
+
+
+def _rotation(gate: Gate, target: Target) -> Iterator[list[Gate]]:
+    """A NOT on either side of a rotation reverses it, so the parts cancel unless all fire.
+
+    The later ways cost more, but cut the angle less finely, which Clifford+T may need.
+    """
     (wire,), controls, (angle,) = gate.targets, gate.controls, gate.angles
-    if half := len(controls) // 2:
-        # Each half of the controls borrows a qubit of the other, so this is always linear.
-        first, second = flip(wire, *controls[:half]), flip(wire, *controls[half:])
-        yield [on(gate.name, wire, angle / 4), first, on(gate.name, wire, -angle / 4), second] * 2
+
+    def half(rest: Wires) -> Gate:
+        return Gate("Rz", (wire,), rest, (angle / 2,))
+
+    if len(controls) == 2 or (len(controls) == 3 and not _has_toffoli(target)):
+        yield _in_gray_code(gate)
+    if len(controls) > 2 and gate.name == "Ry":
+        yield _conjugated([on("SX", wire)], _as(gate, "Rz", angle))
+    elif len(controls) > 2:
+        for left in (2, 1) if len(controls) > 3 else (1,):
+            yield by_toggling(controls, wire, half, _paired(target), left)
     every = flip(wire, *controls)
     yield [on(gate.name, wire, angle / 2), every, on(gate.name, wire, -angle / 2), every]
+
+
+def _in_gray_code(gate: Gate) -> list[Gate]:
+    """A share of the rotation for each parity of the controls, each one CNOT from the last."""
+    (wire,), controls, (angle,) = gate.targets, gate.controls, gate.angles
+    count, gates = 1 << len(controls), []
+    for step in range(1, count + 1):
+        changing = controls[min((step & -step).bit_length(), len(controls)) - 1]
+        gates += on(gate.name, wire, (angle if step % 2 else -angle) / count), flip(wire, changing)
+    return gates
 
 
 def _phase(gate: Gate, target: Target) -> list[Gate]:
@@ -122,17 +167,17 @@ def _phase(gate: Gate, target: Target) -> list[Gate]:
     if (count := eighths(angle)) is not None and count % 4 == 0:
         return [_as(gate, "Z")] if count % 8 else []
     if len(gate.controls) > 1:
-        return _phase_ladder(gate, target)
+        return _wide_phase(gate, target)
     (control,) = gate.controls
     apart = _conjugated([flip(wire, control)], on("P", wire, -angle / 2))
     return [on("P", control, angle / 2), *apart, on("P", wire, angle / 2)]
 
 
-def _phase_ladder(gate: Gate, target: Target) -> list[Gate]:
-    """P(a) is Rz(a) and a phase of a/2, which is a P on the controls: linear work for each."""
+def _wide_phase(gate: Gate, target: Target) -> list[Gate]:
     wires, (angle,) = (*gate.controls, *gate.targets), gate.angles
-    if 4 * len(wires) ** 2 * (1 if _has_toffoli(target) else 9) > MOST_OPERATIONS:
-        raise TooLarge
+    if len(gate.controls) > _LONGEST_LADDER:
+        return phase_by_counting(wires, angle, _paired(target))
+    # P(a) is Rz(a) and a phase of a/2, which is a P on the controls.
     gates = []
     for last in range(len(wires) - 1, 1, -1):
         gates.append(Gate("Rz", (wires[last],), wires[:last], (angle,)))
@@ -145,9 +190,12 @@ def _general(gate: Gate, target: Target) -> list[Gate]:
     if target.allows("P", len(gate.controls)):
         return [_as(gate, "P", lam), _as(gate, "Ry", theta), _as(gate, "P", phi)]
     mean = phi / 2 + lam / 2
+    # Under more controls a half turn is cheaper than a NOT, and its inverse takes back its phase.
+    is_cheap = len(gate.controls) == 1 or target.allows("X", len(gate.controls))
+    turn = _as(gate, "X") if is_cheap else _as(gate, "Rx", math.pi)
     return [
         on("Rz", wire, lam / 2 - phi / 2),
-        *_conjugated([_as(gate, "X")], on("Rz", wire, -mean), on("Ry", wire, -theta / 2)),
+        *_conjugated([turn], on("Rz", wire, -mean), on("Ry", wire, -theta / 2)),
         on("Ry", wire, theta / 2),
         on("Rz", wire, phi),
         Gate("GPhase", (), gate.controls, (mean,)),

@@ -1,8 +1,8 @@
-"""A NOT under many controls, from Toffoli gates and one borrowed qubit."""
+"""Short ways to write gates, and three forms of the Toffoli gate."""
 
 from collections.abc import Callable, Sequence
 
-from nm_core.ir import Gate, Wires
+from nm_core.ir import Gate
 
 Toffoli = Callable[[int, int, int], list[Gate]]
 
@@ -35,34 +35,3 @@ def cheap_toffoli(a: int, b: int, target: int) -> list[Gate]:
     """Four T gates and three CNOTs, right up to phases that its inverse takes back."""
     t, tdg, h = on("T", target), on("Tdg", target), on("H", target)
     return [h, t, flip(target, b), tdg, flip(target, a), t, flip(target, b), tdg, h]
-
-
-def flip_with_borrowed(controls: Wires, target: int, borrowed: int, paired: Toffoli) -> list[Gate]:
-    """4k - 8 Toffolis for k controls, after Khattar and Gidney's conditionally clean ancillas.
-
-    The target flips under the borrowed qubit twice, and the first two controls toggle that qubit
-    in between, so its own value drops out. `paired` writes the Toffolis that are later undone.
-    """
-    ladder, conjunction = _conjoin(controls, paired)
-    attempt = [*ladder, flip(target, borrowed, conjunction), *undone(ladder)]
-    toggle = paired(controls[0], controls[1], borrowed)
-    return [*toggle, *attempt, *undone(toggle), *attempt]
-
-
-def _conjoin(controls: Wires, paired: Toffoli) -> tuple[list[Gate], int]:
-    """Gates that put the AND of all but two controls on one wire, provided those two are 1.
-
-    Wherever the result matters, each pair of controls is all ones, and so serves as workspace
-    for the next pair: one wire for that pair's AND, and one for the AND of all that follows.
-    """
-    gates: list[Gate] = []
-    levels = []
-    for i in range(0, len(controls) - 3, 2):
-        overall, own, first, second = controls[i : i + 4]
-        gates += [flip(own), *paired(first, second, own)]
-        levels.append((overall, own))
-    result = controls[-1] if len(controls) % 2 else levels.pop()[1]
-    for overall, own in reversed(levels):
-        gates += [flip(overall), *paired(own, result, overall)]
-        result = overall
-    return gates, result

@@ -56,16 +56,16 @@ def test_random_programs_are_exact(seed):
     assert_exact(body, 4, [*BASES, STRICT_OPENQASM][seed % 8])
 
 
-@pytest.mark.parametrize("name", ["X", "Z", "P"])
-@pytest.mark.parametrize("idle", [0, 1])
-def test_up_to_eight_controls_are_exact_in_every_state_of_the_idle_qubit(name, idle):
+@pytest.mark.parametrize("name", ["X", "Z", "P", "Rx", "Ry", "Rz", "U"])
+@pytest.mark.parametrize(("basis", "idle"), [("p,h,cx", 0), ("p,h,cx", 1), ("p,h,cx,ccx", 0)])
+def test_many_controls_are_exact_in_every_state_of_the_idle_qubit(name, basis, idle):
     from nm_core.semantics.dense import evolve
 
-    for controls in range(9):
+    for controls in (*range(10), *[14] * (name == "P" and not idle)):
         width = controls + 1 + idle
         state = np.random.default_rng(controls).normal(size=(1 << width, 2)) @ [1, 1j]
         body = [controlled(name, controls)]
-        actual = evolve(state.copy(), lowered(body, width, "p,h,cx"))
+        actual = evolve(state.copy(), lowered(body, width, basis))
         np.testing.assert_allclose(actual, evolve(state, body), rtol=0, atol=1e-11)
 
 
@@ -75,10 +75,46 @@ def test_a_borrowed_qubit_makes_the_cost_linear(controls):
     assert sum(len(gate.controls) == 2 for gate in flat) == 4 * controls - 8
 
 
-@pytest.mark.parametrize("controls", [3, 10, 40])
-def test_without_one_the_cost_is_at_most_quadratic(controls):
-    flat = lowered([mcx(controls)], controls + 1, TOFFOLIS)
-    assert sum(bool(gate.controls) for gate in flat) <= 4 * controls**2
+@pytest.mark.parametrize("controls", [3, 10, 40, 400])
+def test_without_one_the_cost_is_linear_too(controls):
+    flat = lowered([mcx(controls)], controls + 1, "rz,sx,cx")
+    assert sum(bool(gate.controls) for gate in flat) <= 27 * controls
+
+
+@pytest.mark.parametrize(
+    ("name", "library_name"),
+    [("X", "XGate"), ("P", "PhaseGate"), ("Ry", "RYGate"), ("Rz", "RZGate"), ("U", "UGate")],
+)
+@pytest.mark.parametrize("controls", [2, 3, 6, 12])
+def test_no_more_cnots_than_qiskit_takes(name, library_name, controls):
+    from qiskit import QuantumCircuit, transpile
+    from qiskit.circuit import library
+
+    gate, circuit = controlled(name, controls), QuantumCircuit(controls + 1)
+    base = getattr(library, library_name)(*gate.angles)
+    circuit.append(base.control(controls, annotated=False), circuit.qubits)
+    theirs = transpile(circuit, basis_gates=["rz", "sx", "cx"], qubits_initially_zero=False)
+    flat = lowered([gate], controls + 1, "rz,sx,cx")
+    assert sum(bool(gate.controls) for gate in flat) <= theirs.count_ops()["cx"]
+
+
+@pytest.mark.parametrize("controls", [6, 13, 14, 29, 30, 61, 62, 200])
+def test_a_wide_phase_falls_on_all_ones_alone(controls):
+    # Beyond a dense state: these gates take each basis state to one, and that is followed.
+    target = Target(name="", gates={"X": 2, "Rx": None, "Rz": 0, "P": 5})
+    flat, draw = lowered([controlled("P", controls)], controls + 1, target), random.Random(controls)
+    for zeros in [(), *((wire,) for wire in range(0, controls + 1, 1 + controls // 16))] + [
+        draw.sample(range(controls + 1), count) for count in (2, 2, 3, 3, 5, controls // 2)
+    ]:
+        start = [int(wire not in zeros) for wire in range(controls + 1)]
+        state, amplitude = list(start), 1
+        for gate in flat:
+            if all(state[wire] for wire in gate.controls):
+                (wire,), matrix = gate.targets, gate.matrix
+                before, state[wire] = state[wire], state[wire] ^ (gate.name in ("X", "Rx"))
+                amplitude *= matrix[state[wire]][before]
+        assert state == start
+        assert amplitude == pytest.approx(1 if zeros else np.exp(0.7j), abs=1e-12)
 
 
 @pytest.mark.parametrize("idle", [0, 1, 5])
@@ -112,6 +148,8 @@ def test_deep_calls_and_long_repeats_stay_a_small_tree():
         *[(name, 1, 0) for name in ("S", "SX", "SXdg", "iSWAP", "iSWAPdg")],
         *[(name, 0, 3 * math.pi / 4) for name in ("Rx", "Ry", "Rz", "P", "RYY", "U")],
         ("Rz", 3, math.pi / 2),
+        ("Ry", 4, math.pi),
+        ("U", 2, 0),
         ("GPhase", 0, 0.3),
     ],
 )
@@ -128,7 +166,7 @@ def test_clifford_and_t_is_exact_where_it_can_be(name, controls, angle):
         (controlled("T", 1), 3, "clifford+t", "NM-EXPORT-001", "ctrl(1) @ T"),
         (mcx(1), 2, "rz,sx", "NM-EXPORT-001", "CNOT"),
         (mcx(3), 4, "clifford+t", "NM-EXPORT-002", "ctrl(3) @ X"),
-        (mcx(5000), 5001, "rz,sx,cx", "NM-EXPORT-003", "10,000,000"),
+        (mcx(60_000), 60_001, "rz,sx,cx", "NM-EXPORT-003", "10,000,000"),
     ],
 )
 def test_what_cannot_be_lowered_is_named(gate, width, basis, code, named):

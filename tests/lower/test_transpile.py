@@ -25,8 +25,8 @@ fn main() {{
 }}"""
 
 
-def wide(controls):
-    body = f"let x = qreg[{controls}]; let y = qreg[2]; all_ones<{controls}>(x, y[0]);"
+def wide(controls, idle=1):
+    body = f"let x = qreg[{controls}]; let y = qreg[{1 + idle}]; all_ones<{controls}>(x, y[0]);"
     return nm.compile(f"{ORACLES} fn main() {{ {body} }}", experimental=True)
 
 
@@ -54,7 +54,13 @@ def test_the_command_prints_the_same_matrix_in_the_basis(tmp_path, basis, allowe
 def test_a_wide_oracle_is_proved_again(basis):
     result = nm.transpile(wide(60), basis)
     assert [verdict.tier for verdict in result.verdicts.values()] == ["symbolic"]
-    assert result.counts["cx"] == 12 * 60 - 18
+    assert result.counts["cx"] == 12 * 60 - 22
+
+
+@pytest.mark.parametrize("controls", [6, 20, 44, 48])
+def test_so_is_one_with_nothing_to_borrow(controls):
+    result = nm.transpile(wide(controls, idle=0), "rz,sx,cx")
+    assert [verdict.verdict for verdict in result.verdicts.values()] == ["proved"]
 
 
 def test_angles_that_one_double_cannot_hold_together_stay_apart():

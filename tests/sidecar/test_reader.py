@@ -208,7 +208,7 @@ def stored(name):
     return (STORED / f"{name}.json").read_text(), (STORED / f"{name}.qasm").read_text()
 
 
-@pytest.mark.parametrize("name", ["structured-0.2", "search-0.2", "plain-0.1"])
+@pytest.mark.parametrize("name", ["structured-0.2", "search-0.2", "every-gate-0.2", "plain-0.1"])
 def test_stored_sidecars_still_open_whole(name):
     text, qasm = stored(name)
     assert sidecar_text(read_sidecar(text, qasm)) == text
