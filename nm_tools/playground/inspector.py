@@ -12,8 +12,8 @@ from nm_core.diagnostics import Language, Phrase
 from nm_core.diagnostics.wording import family
 from nm_core.features import COMPTIME_CONST
 from nm_core.profiles import FROZEN
-from nm_passes.sidecar.carrier import LoopNode, VectorParam
-from nm_passes.sidecar.projection import Projection
+from nm_passes.sidecar.format.carrier import LoopNode, VectorParam
+from nm_passes.sidecar.writing.projection import Projection
 from nm_tools.report import Report
 from nm_tools.worker import Request, Session
 

@@ -1,7 +1,7 @@
 import pytest
 
 import nm_core as nm
-from nm_passes.sidecar.expressions import MeasuredBit, Operator, Value, restored, stored
+from nm_passes.sidecar.format.expressions import MeasuredBit, Operator, Value, restored, stored
 from tests.support.programs import in_main
 
 BIT = MeasuredBit(0)

@@ -15,7 +15,7 @@ from nm_passes.sidecar import (
     read_sidecar,
     sidecar_text,
 )
-from nm_passes.sidecar.schema import MOST_BYTES
+from nm_passes.sidecar.format.schema import MOST_BYTES
 from tests.sidecar.programs import SEARCH, STRUCTURED, compiled, edited, exported, resealed
 
 STORED = Path(__file__).parent / "stored"

@@ -9,15 +9,11 @@ from nm_core import CompileError, Compiler, Context, Source, ir
 from nm_core.artifacts import read_artifact, text_digest
 from nm_core.diagnostics import diagnostic, error
 from nm_core.options import Settings, resolve_options
-from nm_passes.sidecar.binding import exports_to, qasm_positions
-from nm_passes.sidecar.comptime import CapDiagnostic, capped
-from nm_passes.sidecar.constants import check_record
-from nm_passes.sidecar.listing import MOST_STATEMENTS, Measurement
-from nm_passes.sidecar.names import is_free_name, listed_names
-from nm_passes.sidecar.oracles import check_oracles
-from nm_passes.sidecar.rebuilding import Rebuilder, rebuilt_entry
-from nm_passes.sidecar.records import inconsistent
-from nm_passes.sidecar.schema import (
+from nm_passes.sidecar.format.comptime import CapDiagnostic, capped
+from nm_passes.sidecar.format.listing import MOST_STATEMENTS, Measurement
+from nm_passes.sidecar.format.names import is_free_name, listed_names
+from nm_passes.sidecar.format.records import inconsistent
+from nm_passes.sidecar.format.schema import (
     FIRST_FORMAT,
     FORMAT,
     MOST_BYTES,
@@ -25,7 +21,11 @@ from nm_passes.sidecar.schema import (
     Sidecar,
     as_current,
 )
-from nm_passes.sidecar.validation import INVALID, MISSING, validate_carrier
+from nm_passes.sidecar.reading.binding import exports_to, qasm_positions
+from nm_passes.sidecar.reading.folding import check_record
+from nm_passes.sidecar.reading.oracles import check_oracles
+from nm_passes.sidecar.reading.rebuilding import Rebuilder, rebuilt_entry
+from nm_passes.sidecar.reading.validation import INVALID, MISSING, validate_carrier
 from nm_passes.stack import deep_stack
 
 _SCHEMAS: dict[str, type[Sidecar | FirstSidecar]] = {FORMAT: Sidecar, FIRST_FORMAT: FirstSidecar}

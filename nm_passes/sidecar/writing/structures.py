@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from nm_core import Source, Span, ir
 from nm_core.features import COMPTIME_CONST
 from nm_passes.parse.nm import syntax
-from nm_passes.sidecar.angles import AngleExpression
-from nm_passes.sidecar.carrier import (
+from nm_passes.sidecar.format.angles import AngleExpression
+from nm_passes.sidecar.format.carrier import (
     ForRange,
     GateTemplate,
     InductionIndex,
@@ -16,13 +16,13 @@ from nm_passes.sidecar.carrier import (
     TargetTemplate,
     register_wires,
 )
-from nm_passes.sidecar.comptime import ComptimeSource, capped
-from nm_passes.sidecar.constants import Constants
-from nm_passes.sidecar.expansion import ExpandedLoop
-from nm_passes.sidecar.listing import GateCall, Listing, Statement
-from nm_passes.sidecar.names import is_free_name
-from nm_passes.sidecar.tracing import Tracer
-from nm_passes.sidecar.validation import reproduces
+from nm_passes.sidecar.format.comptime import ComptimeSource, capped
+from nm_passes.sidecar.format.listing import GateCall, Listing, Statement
+from nm_passes.sidecar.format.names import is_free_name
+from nm_passes.sidecar.reading.validation import reproduces
+from nm_passes.sidecar.writing.constants import Constants
+from nm_passes.sidecar.writing.expansion import ExpandedLoop
+from nm_passes.sidecar.writing.tracing import Tracer
 
 
 class LoopDescriber:

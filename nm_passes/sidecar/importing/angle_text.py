@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from nm_core.exporting.text import angle_text
-from nm_passes.sidecar.angles import Angle, Binary, Number, Pi, Unary, VectorElement
+from nm_passes.sidecar.format.angles import Angle, Binary, Number, Pi, Unary, VectorElement
 
 _SUM, _PRODUCT, _ATOM = range(3)
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from nm_core import Source, Span
 from nm_passes.parse.nm import syntax
-from nm_passes.sidecar.angles import (
+from nm_passes.sidecar.format.angles import (
     AngleExpression,
     Arithmetic,
     Binary,

@@ -7,15 +7,14 @@ from itertools import groupby
 
 from nm_core.features import COMPTIME_CONST, FEATURES, GENERIC_ORACLES
 from nm_core.options import Options
-from nm_passes.sidecar import listing as form
-from nm_passes.sidecar.angle_text import tree_text
-from nm_passes.sidecar.carrier import Carrier, LoopNode, VectorParam
-from nm_passes.sidecar.classical_text import ClassicalText, OutOfScope
-from nm_passes.sidecar.comptime import ComptimeRecord
-from nm_passes.sidecar.constants import literal
-from nm_passes.sidecar.names import SourceNamer, declared_names
-from nm_passes.sidecar.quantum_text import QuantumText, in_angle_brackets
-from nm_passes.sidecar.rebuilding import Rebuilder
+from nm_passes.sidecar.format import listing as form
+from nm_passes.sidecar.format.carrier import Carrier, LoopNode, VectorParam
+from nm_passes.sidecar.format.comptime import ComptimeRecord, literal
+from nm_passes.sidecar.format.names import SourceNamer, listed_names
+from nm_passes.sidecar.importing.angle_text import tree_text
+from nm_passes.sidecar.importing.classical_text import ClassicalText, OutOfScope
+from nm_passes.sidecar.importing.quantum_text import QuantumText, in_angle_brackets
+from nm_passes.sidecar.reading.rebuilding import Rebuilder
 
 _Item = form.Statement | LoopNode
 
@@ -51,7 +50,7 @@ class _Printer:
         self._nodes = carrier.nodes if carrier else ()
         vectors = carrier.vectors if carrier else {}
         self._aliases = {a: f"{v}[{i}]" for v in vectors for i, a in enumerate(vectors[v])}
-        self._namer = SourceNamer(declared_names(listing, record) | {*vectors})
+        self._namer = SourceNamer(set(listed_names(listing, record)) | {*vectors})
         rebuilder = Rebuilder(listing, listing.scalars(record.constants))
         has_ctrl = options.has(GENERIC_ORACLES) and not options.profile.to_the_letter
         self._quantum = QuantumText(listing, rebuilder, self._aliases, has_ctrl)

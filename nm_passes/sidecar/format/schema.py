@@ -5,13 +5,13 @@ from typing import Any, Literal
 import msgspec
 from msgspec.structs import asdict
 
-from nm_core.artifacts import json_digest
+from nm_core.artifacts import Count, Digest, json_digest
 from nm_core.ir import OracleKind
 from nm_core.verdicts import Tier
-from nm_passes.sidecar.carrier import Carrier, StatementSpan
-from nm_passes.sidecar.comptime import ComptimeRecord
-from nm_passes.sidecar.listing import Listing
-from nm_passes.sidecar.records import Count, Digest, Record
+from nm_passes.sidecar.format.carrier import Carrier, StatementSpan
+from nm_passes.sidecar.format.comptime import ComptimeRecord
+from nm_passes.sidecar.format.listing import Listing
+from nm_passes.sidecar.format.records import Record
 
 FORMAT = "nm-qasm3-sidecar@0.2"
 FIRST_FORMAT = "nm-qasm3-sidecar@0.1"

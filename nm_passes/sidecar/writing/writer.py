@@ -14,12 +14,12 @@ from nm_core.diagnostics import error
 from nm_core.diagnostics.render import printable
 from nm_core.pipeline.plan import select_passes
 from nm_core.plugins.first_party import is_first_party
-from nm_passes.sidecar import schema
-from nm_passes.sidecar.binding import exports_to, qasm_positions
-from nm_passes.sidecar.listing import MOST_STATEMENTS
-from nm_passes.sidecar.oracles import oracle_records
-from nm_passes.sidecar.projection import Projection
-from nm_passes.sidecar.rebuilding import Rebuilder, rebuilt_entry
+from nm_passes.sidecar.format import schema
+from nm_passes.sidecar.format.listing import MOST_STATEMENTS
+from nm_passes.sidecar.reading.binding import exports_to, qasm_positions
+from nm_passes.sidecar.reading.rebuilding import Rebuilder, rebuilt_entry
+from nm_passes.sidecar.writing.oracles import oracle_records
+from nm_passes.sidecar.writing.projection import Projection
 from nm_passes.stack import deep_stack
 
 _NO_DIGEST = text_digest("")

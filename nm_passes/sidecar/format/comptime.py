@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from nm_passes.sidecar.records import Count, Record
+from nm_core.artifacts import Count
+from nm_passes.sidecar.format.records import Record
 
 StructureKind = Literal["vector-param", "repeat", "for-range"]
 
@@ -11,6 +12,10 @@ class ComptimeSource(Record, frozen=True):
     source_expression: str
     folded_value: int
     referenced_constants: tuple[str, ...]
+
+
+def literal(value: int) -> ComptimeSource:
+    return ComptimeSource(str(value), value, ())
 
 
 class Constant(Record, frozen=True):

@@ -6,8 +6,8 @@ from collections.abc import Container
 from nm_core.exporting.text import Namer
 from nm_core.gates import SPELLINGS
 from nm_passes.parse.nm import NOT_NAMES
-from nm_passes.sidecar.comptime import ComptimeRecord
-from nm_passes.sidecar.listing import Listing, Parameter
+from nm_passes.sidecar.format.comptime import ComptimeRecord
+from nm_passes.sidecar.format.listing import Listing, Parameter
 
 RESERVED = NOT_NAMES | {"PI", "main", "collect", "package", *SPELLINGS}
 
@@ -36,7 +36,3 @@ def listed_names(listing: Listing, record: ComptimeRecord) -> list[str]:
     parameters = [step for step in listing.statements if type(step) is Parameter]
     groups = record.constants, listing.angle_constants, parameters, listing.qubits
     return [item.name for group in groups for item in group]
-
-
-def declared_names(listing: Listing, record: ComptimeRecord) -> set[str]:
-    return set(listed_names(listing, record))

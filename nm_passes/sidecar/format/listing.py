@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING, Literal
 
+from nm_core.artifacts import Count
 from nm_core.gates import SPELLINGS
-from nm_passes.sidecar.angles import Angle, ScalarReference
-from nm_passes.sidecar.comptime import ComptimeSource, Constant
-from nm_passes.sidecar.expressions import Expression
-from nm_passes.sidecar.records import Count, Positive, Record, Tagged
+from nm_passes.sidecar.format.angles import Angle, ScalarReference
+from nm_passes.sidecar.format.comptime import ComptimeSource, Constant
+from nm_passes.sidecar.format.expressions import Expression
+from nm_passes.sidecar.format.records import Positive, Record, Tagged
 
 MOST_STATEMENTS = 10**6
 _SPELLED = {meaning: name for name, meaning in SPELLINGS.items()}

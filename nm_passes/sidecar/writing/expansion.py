@@ -6,8 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nm_core import Span, ir
-from nm_passes.sidecar import listing as form
-from nm_passes.sidecar.angles import (
+from nm_passes.sidecar.format import listing as form
+from nm_passes.sidecar.format.angles import (
     Angle,
     AngleExpression,
     Induction,
@@ -15,9 +15,9 @@ from nm_passes.sidecar.angles import (
     Unary,
     lowered_angle,
 )
-from nm_passes.sidecar.carrier import StatementSpan
-from nm_passes.sidecar.expressions import stored
-from nm_passes.sidecar.tracing import Meaning, Scope, Tracer
+from nm_passes.sidecar.format.carrier import StatementSpan
+from nm_passes.sidecar.format.expressions import stored
+from nm_passes.sidecar.writing.tracing import Meaning, Scope, Tracer
 
 
 class ExpandedLoop(Struct, frozen=True):

@@ -4,10 +4,10 @@ from itertools import accumulate
 
 from nm_core import ir
 from nm_core.gates import GATES, SPELLINGS
-from nm_passes.sidecar import listing as form
-from nm_passes.sidecar.angles import Scalars, Unresolved, value_of
-from nm_passes.sidecar.expressions import Expression, restored
-from nm_passes.sidecar.records import inconsistent
+from nm_passes.sidecar.format import listing as form
+from nm_passes.sidecar.format.angles import Scalars, Unresolved, value_of
+from nm_passes.sidecar.format.expressions import Expression, restored
+from nm_passes.sidecar.format.records import inconsistent
 
 
 def rebuilt_entry(listing: form.Listing, scalars: Scalars) -> ir.Entry:

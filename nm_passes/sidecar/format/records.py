@@ -2,17 +2,16 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
+from nm_core.artifacts import Closed
 from nm_core.diagnostics import CompileError, error, phrase
 
-Count = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
-Digest = Annotated[str, Meta(pattern="^sha256:[0-9a-f]{64}$")]
 
 
-class Record(Struct, frozen=True, forbid_unknown_fields=True, rename="camel", omit_defaults=True):
-    """A closed JSON object."""
+class Record(Closed, frozen=True, omit_defaults=True):
+    """A closed JSON object, written without the fields that have their defaults."""
 
 
 class Tagged(Record, frozen=True, tag_field="kind"):

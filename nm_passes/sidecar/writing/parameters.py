@@ -4,11 +4,11 @@ from msgspec.structs import replace
 
 from nm_core import CompileError, Context, Program
 from nm_passes.monomorphize.interface import build_module
-from nm_passes.sidecar.angles import ScalarReference
-from nm_passes.sidecar.expansion import Expansion
-from nm_passes.sidecar.listing import MOST_STATEMENTS, Listing
-from nm_passes.sidecar.rebuilding import rebuilt_entry
-from nm_passes.sidecar.tracing import Tracer
+from nm_passes.sidecar.format.angles import ScalarReference
+from nm_passes.sidecar.format.listing import MOST_STATEMENTS, Listing
+from nm_passes.sidecar.reading.rebuilding import rebuilt_entry
+from nm_passes.sidecar.writing.expansion import Expansion
+from nm_passes.sidecar.writing.tracing import Tracer
 
 _NUDGE = 0.1875
 

@@ -9,24 +9,30 @@ from nm_core.diagnostics import error
 from nm_core.exporting.layout import covering
 from nm_passes.packages.workspace import Workspace
 from nm_passes.parse.nm import syntax
-from nm_passes.sidecar import listing as form
-from nm_passes.sidecar.angles import AngleExpression, Number, ScalarReference, VectorElement
-from nm_passes.sidecar.carrier import (
+from nm_passes.sidecar.format import listing as form
+from nm_passes.sidecar.format.angles import AngleExpression, Number, ScalarReference, VectorElement
+from nm_passes.sidecar.format.carrier import (
     CONTRACT_VERSION,
     Carrier,
     StatementSpan,
     StructureNode,
     VectorParam,
 )
-from nm_passes.sidecar.comptime import CapDiagnostic, ComptimeRecord, ComptimeSource, Expanded
-from nm_passes.sidecar.constants import Constants, literal
-from nm_passes.sidecar.expansion import Expansion, is_loop
-from nm_passes.sidecar.expressions import stored
-from nm_passes.sidecar.names import SourceNamer, is_free_name
-from nm_passes.sidecar.parameters import follows_parameters
-from nm_passes.sidecar.structures import LoopDescriber
-from nm_passes.sidecar.tracing import Tracer, statements_in
-from nm_passes.sidecar.validation import cap_diagnostic, undescribed
+from nm_passes.sidecar.format.comptime import (
+    CapDiagnostic,
+    ComptimeRecord,
+    ComptimeSource,
+    Expanded,
+    literal,
+)
+from nm_passes.sidecar.format.expressions import stored
+from nm_passes.sidecar.format.names import SourceNamer, is_free_name
+from nm_passes.sidecar.reading.validation import cap_diagnostic, undescribed
+from nm_passes.sidecar.writing.constants import Constants
+from nm_passes.sidecar.writing.expansion import Expansion, is_loop
+from nm_passes.sidecar.writing.parameters import follows_parameters
+from nm_passes.sidecar.writing.structures import LoopDescriber
+from nm_passes.sidecar.writing.tracing import Tracer, statements_in
 from nm_passes.stack import deep_stack
 
 

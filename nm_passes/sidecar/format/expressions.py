@@ -3,8 +3,9 @@
 import re
 
 from nm_core import ir
+from nm_core.artifacts import Count
 from nm_passes.monomorphize.interface import UNBOUNDED_BITS
-from nm_passes.sidecar.records import Count, Tagged, inconsistent
+from nm_passes.sidecar.format.records import Tagged, inconsistent
 
 # What each operator takes and gives: n is a number or a truth value, b a bit string, r rows, and
 # x a result whose kind only a run knows. A capital is a constant, and a plus stands for more.

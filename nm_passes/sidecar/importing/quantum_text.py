@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from nm_core import Target, ir
 from nm_core.gates import SPELLINGS
 from nm_passes.lower.synthesis import Synthesiser
-from nm_passes.sidecar.angle_text import tree_text
-from nm_passes.sidecar.carrier import (
+from nm_passes.sidecar.format.carrier import (
     GateTemplate,
     LiteralIndex,
     LoopNode,
     RepeatNode,
     TargetTemplate,
 )
-from nm_passes.sidecar.comptime import ComptimeSource
-from nm_passes.sidecar.listing import GateCall, Listing, gate_call
-from nm_passes.sidecar.rebuilding import Rebuilder
+from nm_passes.sidecar.format.comptime import ComptimeSource
+from nm_passes.sidecar.format.listing import GateCall, Listing, gate_call
+from nm_passes.sidecar.importing.angle_text import tree_text
+from nm_passes.sidecar.reading.rebuilding import Rebuilder
 
 _NAMED_GATES = Target(
     name="N/M", gates={}, only_controlled=frozenset({*SPELLINGS.values(), ("iSWAPdg", 0)})

@@ -4,8 +4,8 @@ import json
 import re
 
 from nm_core.diagnostics import error, phrase
-from nm_passes.sidecar.expressions import Expression, Failure, MeasuredBit, Operator, Value
-from nm_passes.sidecar.names import SourceNamer
+from nm_passes.sidecar.format.expressions import Expression, Failure, MeasuredBit, Operator, Value
+from nm_passes.sidecar.format.names import SourceNamer
 
 _TRUTHS = ("==", "!=", "<", "<=", ">", ">=", "&&", "||", "!")
 _FUNCTIONS = {

@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 from nm_core.diagnostics import CompileError, diagnostic, phrase
 from nm_core.profiles import Profile
-from nm_passes.sidecar.angles import (
+from nm_passes.sidecar.format.angles import (
     AngleExpression,
     ScalarReference,
     Scalars,
@@ -20,7 +20,7 @@ from nm_passes.sidecar.angles import (
     lowered_angle,
     value_of,
 )
-from nm_passes.sidecar.carrier import (
+from nm_passes.sidecar.format.carrier import (
     Carrier,
     ForRange,
     LoopNode,
@@ -30,15 +30,15 @@ from nm_passes.sidecar.carrier import (
     lowered_loop,
     register_wires,
 )
-from nm_passes.sidecar.comptime import (
+from nm_passes.sidecar.format.comptime import (
     CapDiagnostic,
     ComptimeRecord,
     Expanded,
     StructureKind,
     capped,
 )
-from nm_passes.sidecar.listing import Listing, Parameter, Statement
-from nm_passes.sidecar.names import declared_names, is_free_name
+from nm_passes.sidecar.format.listing import Listing, Parameter, Statement
+from nm_passes.sidecar.format.names import is_free_name, listed_names
 
 INVALID = "comptime-structure-provenance-invalid"
 MISSING = "comptime-expanded-structure-source-preservation"
@@ -63,7 +63,7 @@ def validate_carrier(
         raise broken_rule(1, 0)
     _check_spans(carrier, listing)
     _check_sources(carrier, record)
-    taken = declared_names(listing, record)
+    taken = set(listed_names(listing, record))
     _check_aliases(carrier, taken)
     scalars, registers = listing.scalars(record.constants), register_wires(listing)
     vectors, diagnostics = carrier.vectors, set(record.diagnostics)

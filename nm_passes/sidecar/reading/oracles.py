@@ -1,43 +1,21 @@
-"""The sidecar's record of each oracle, and how much of it a reader can make again."""
-
-from collections.abc import Mapping
+"""Checks the record of each oracle, by making as much of it again as its gates allow."""
 
 import msgspec
 from msgspec.structs import replace
 
-from nm_core import CompileError, Context, Program, Promise, ir
+from nm_core import CompileError, Context, Promise, ir
 from nm_core.artifacts import json_digest
-from nm_core.identity import oracle_identity
 from nm_core.plugins.loading import blaming, load
 from nm_core.verdicts import CallSite, Proof
 from nm_passes.logic import Effort
-from nm_passes.sidecar.expansion import ExpandedCall
-from nm_passes.sidecar.listing import Barrier, GateCall, Listing
-from nm_passes.sidecar.rebuilding import Rebuilder
-from nm_passes.sidecar.records import inconsistent
-from nm_passes.sidecar.schema import Identity, Oracle, OracleSite, Sidecar
+from nm_passes.sidecar.format.listing import Barrier, GateCall, Listing
+from nm_passes.sidecar.format.records import inconsistent
+from nm_passes.sidecar.format.schema import Oracle, Sidecar
+from nm_passes.sidecar.reading.rebuilding import Rebuilder
 from nm_passes.verify import decide
 from nm_passes.verify.canonical import circuit_artifact
 
 _CHECKED_AGAIN = ("affine", "constant_or_balanced")
-
-
-def oracle_records(
-    program: Program, calls: Mapping[str, ExpandedCall], listing: Listing, rebuilder: Rebuilder
-) -> tuple[Oracle, ...]:
-    context, records = Context(program.options, program.registry), []
-    for oracle in program.module.oracles:
-        proof, contract = program.proofs[oracle.name], oracle.contract
-        identity = msgspec.convert(oracle_identity(oracle, proof), Identity)
-        record = Oracle(oracle.name, identity, dict(proof.artifact))
-        if contract and (call := calls.get(oracle.name)):
-            roles = contract.inputs, contract.outputs, contract.clean
-            sited = replace(record, site=OracleSite(call.span, call.wires, *roles))
-            # A proof that leant on the routine's structure may have no twin in its bare gates.
-            if _remade(sited, listing, rebuilder, context):
-                record = sited
-        records.append(record)
-    return tuple(records)
 
 
 def check_oracles(sidecar: Sidecar, rebuilder: Rebuilder, context: Context) -> None:
@@ -57,7 +35,7 @@ def check_oracles(sidecar: Sidecar, rebuilder: Rebuilder, context: Context) -> N
         )
         if declared != (identity.name, identity.arguments):
             raise inconsistent("wrong-identity", name=name)
-        found = _remade(oracle, sidecar.program, rebuilder, context) if oracle.site else None
+        found = remade_oracle(oracle, sidecar.program, rebuilder, context) if oracle.site else None
         if json_digest(oracle.artifact) != identity.artifact_hash or (oracle.site and not found):
             raise inconsistent("wrong-artifact", name=name)
         remade[oracle.routine] = found
@@ -69,7 +47,7 @@ def check_oracles(sidecar: Sidecar, rebuilder: Rebuilder, context: Context) -> N
             _check_promise(promised.promise, routine, proof, context)
 
 
-def _remade(
+def remade_oracle(
     oracle: Oracle, listing: Listing, rebuilder: Rebuilder, context: Context
 ) -> tuple[ir.Routine, Proof | None] | None:
     """The oracle from the statements of its site, if they give its artifact.

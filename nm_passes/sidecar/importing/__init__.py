@@ -11,11 +11,11 @@ from nm_core.diagnostics import diagnostic, error
 from nm_core.files import read_source
 from nm_core.options import Options, Settings, resolve_options
 from nm_passes.packages.workspace import Workspace
-from nm_passes.sidecar.printer import print_source
-from nm_passes.sidecar.projection import Projection
-from nm_passes.sidecar.reader import migrate_sidecar, read_sidecar, settings_of
-from nm_passes.sidecar.schema import MOST_BYTES, FirstSidecar, Sidecar, as_current
-from nm_passes.sidecar.validation import MISSING, undescribed
+from nm_passes.sidecar.format.schema import MOST_BYTES, FirstSidecar, Sidecar, as_current
+from nm_passes.sidecar.importing.printer import print_source
+from nm_passes.sidecar.reading.reader import migrate_sidecar, read_sidecar, settings_of
+from nm_passes.sidecar.reading.validation import MISSING, undescribed
+from nm_passes.sidecar.writing.projection import Projection
 from nm_passes.stack import deep_stack
 
 

@@ -1,15 +1,21 @@
 """The structure-provenance carrier: the vectors and loops that a listing's statements came from."""
 
 from collections.abc import Iterator, Mapping
-from typing import Literal
+from typing import Annotated, Literal
 
+from msgspec import Meta
+
+from nm_core.artifacts import Count
 from nm_core.gates import GATES, SPELLINGS
-from nm_passes.sidecar.angles import AngleExpression, Unresolved, Vectors, lowered_angle
-from nm_passes.sidecar.comptime import ComptimeSource, Use
-from nm_passes.sidecar.listing import GateCall, GateName, Listing
-from nm_passes.sidecar.records import Count, Record, Tagged
+from nm_passes.sidecar.format.angles import AngleExpression, Unresolved, Vectors, lowered_angle
+from nm_passes.sidecar.format.comptime import ComptimeSource, Use
+from nm_passes.sidecar.format.listing import GateCall, GateName, Listing
+from nm_passes.sidecar.format.records import Record, Tagged
 
 CONTRACT_VERSION: Literal["0.1.0-experimental"] = "0.1.0-experimental"
+
+Iterations = Annotated[int, Meta(ge=0)]
+"""Unbounded, as a loop with an empty body costs nothing."""
 
 
 class StatementSpan(Record, frozen=True):
@@ -61,7 +67,7 @@ class VectorParam(Tagged, frozen=True, tag="vector-param"):
 class RepeatNode(Tagged, frozen=True, tag="repeat"):
     line: Count
     count: ComptimeSource
-    effective_iterations: Count
+    effective_iterations: Iterations
     body: tuple[GateTemplate, ...]
     expansion_span: StatementSpan
 
@@ -83,7 +89,7 @@ class ForRange(Tagged, frozen=True, tag="for-range"):
     variable: str
     start: ComptimeSource
     end_exclusive: ComptimeSource
-    effective_iterations: Count
+    effective_iterations: Iterations
     body: tuple[GateTemplate, ...]
     expansion_span: StatementSpan
 

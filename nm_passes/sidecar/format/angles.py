@@ -5,7 +5,8 @@ import operator
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from nm_passes.sidecar.records import Count, Tagged
+from nm_core.artifacts import Count
+from nm_passes.sidecar.format.records import Tagged
 
 Arithmetic = Literal["+", "-", "*", "/"]
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}

@@ -1,0 +1,1 @@
+"""Reading a sidecar, and checking it against itself and its OpenQASM."""

@@ -1,0 +1,1 @@
+"""Deriving a sidecar from a compiled program."""
