@@ -1,6 +1,7 @@
 """Reading the sources that a program imports: from disk, or from an editor's unsaved buffers."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from os.path import isfile, realpath
 from pathlib import Path
 
@@ -26,7 +27,11 @@ class Reader:
     ) -> None:
         self.limit = limit
         self._follows_links = follows_links
-        self._overlay = {real(path): text for path, text in (overlay or {}).items()}
+        self._unsaved = overlay or {}
+
+    @cached_property
+    def _overlay(self) -> Overlay:
+        return {real(path): text for path, text in self._unsaved.items()}
 
     def within(self, folder: Path, path: Path, wanted_at: Span | None) -> Path:
         return path if self._follows_links else confined(path, folder, wanted_at)

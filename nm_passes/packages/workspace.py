@@ -1,18 +1,21 @@
 """Parses an entry file and all that it imports."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from msgspec import Struct
 
-from nm_core import CompileError, Context, Source, Span
+from nm_core import CompileError, Context, Diagnostic, Source, Span
 from nm_core.diagnostics import diagnostic, error
 from nm_core.features import FEATURES
+from nm_core.profiles import Profile
 from nm_passes.packages.package import Package
 from nm_passes.packages.reading import OverlaidSource, Overlay, confined, real
 from nm_passes.packages.resolve import DRIFT, Resolver
 from nm_passes.parse.nm import parse_file, syntax
 from nm_passes.stack import deep_stack
+
+Parse = Callable[[Source, frozenset[str], Profile, Callable[[Diagnostic], None]], syntax.File]
 
 
 class Unit(Struct, frozen=True, eq=False):
@@ -46,8 +49,9 @@ class PackageSource(Source):
         self.package = package
 
 
-def load_workspace(source: Source, context: Context) -> Workspace:
-    loader = _Loader(context, source.overlay if isinstance(source, OverlaidSource) else {})
+def load_workspace(source: Source, context: Context, parse: Parse = parse_file) -> Workspace:
+    """An editor gives a `parse` that keeps its trees."""
+    loader = _Loader(context, source.overlay if isinstance(source, OverlaidSource) else {}, parse)
     with deep_stack():
         if isinstance(source, PackageSource):
             given = source.package
@@ -57,7 +61,8 @@ def load_workspace(source: Source, context: Context) -> Workspace:
 
 
 class _Loader:
-    def __init__(self, context: Context, overlay: Overlay) -> None:
+    def __init__(self, context: Context, overlay: Overlay, parse: Parse) -> None:
+        self._parse = parse
         self._resolver = Resolver(context.options, overlay)
         self._context = context
         self._options = context.options
@@ -70,7 +75,7 @@ class _Loader:
         # The standard library is written with every feature; what a program uses of it is gated.
         features = frozenset(FEATURES) if package and package.standard else self._options.features
         profile, report = self._options.profile, self._context.report
-        files = tuple(parse_file(source, features, profile, report) for source in sources)
+        files = tuple(self._parse(source, features, profile, report) for source in sources)
         self._open[key] = package.identity if package else name or sources[0].name
         imports = {}
         for file in files:
