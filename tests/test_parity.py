@@ -31,6 +31,8 @@ xor_oracle kirli(x: QReg<2>, y: QReg<1>, çöp: CleanAncilla<1>) {
     "half-typed.nm": "fn main() {\n  let q = qreg[2]\n  H(q[0];\n",
     "lib.nm": "pub circuit far<const N: Int>(q: QReg<N>) { X(q[N]); }",
     "importer.nm": "use workspace.lib;\nfn main() { let q = qreg[2]; far(q); }",
+    "wide_adapter.nm": """xor_oracle f(x: QReg<5>, y: QReg<1>) { CNOT(x[0], y); }
+derive phase_oracle mark from xor_oracle f using MinusAncilla<1>;""",
     "wrong.qasm": f"{QASM}cx x[0], z;",
     "and.qasm": f"{QASM}ccx x[0], x[1], y;",
 }
@@ -116,6 +118,8 @@ def assert_agree(results, expected):
         ("grover.nm", ["genericOracles"], "full", {"symbolic"}),
         ("adapter_search.nm", ["oracleAdapters"], "full", {"structural"}),
         ("adapter_search.nm", ["genericOracles"], "full", {"NM-ADAPTER-001"}),
+        ("wide_adapter.nm", ["oracleAdapters"], "frozen", {"NM-ADAPTER-007"}),
+        ("wide_adapter.nm", ["oracleAdapters"], "full", {"symbolic"}),
         ("dirty.nm", ALL, "full", {"NM-ORACLE-007"}),
         ("capped.nm", ["comptimeConst"], "frozen", {"NM-COMPTIME-009"}),
         ("capped.nm", ["genericSimon"], "full", {"NM-COMPTIME-001"}),
@@ -139,6 +143,15 @@ def test_check(servers, editor, folder, name, features, profile, signs):
         published = editor.published[span.source.path.as_uri()]
         assert (found.code, start) in [(d["code"], d["range"]["start"]) for d in published]
     editor.close(folder / name)
+
+
+@pytest.mark.parametrize(("profile", "errors"), [("frozen", ["NM-ADAPTER-007"]), ("full", [])])
+def test_the_package_tools_keep_to_an_adapters_range(tmp_path, profile, errors):
+    (tmp_path / "package.toml").write_text('name = "wide"\nversion = "1.0"\nlicense = "MIT"')
+    (file := tmp_path / "main.nm").write_text(FILES["wide_adapter.nm"])
+    written = "adapter", "write", file, "-o", tmp_path / "mark.json"
+    for command in ("check", file), ("package", "check", tmp_path), written:
+        assert nm_cli(*command, "--experimental", "--profile", profile, "--json").codes == errors
 
 
 def test_run_and_export(servers, folder):
