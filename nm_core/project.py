@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from os.path import lexists, realpath
 from pathlib import Path
 from typing import Any, TypeVar
@@ -121,8 +122,18 @@ class Table:
 
     def locate(self, key: str) -> Span:
         # tomllib keeps no positions, so this is the key's first use outside a comment.
-        use = re.search(rf"^[^#\n]*?(?<![\w-])({re.escape(key)})(?![\w-])", self.source.text, re.M)
-        return Span(self.source, *(use.span(1) if use else (0, 0)))
+        start = _first_uses(self.source).get(key)
+        return Span(self.source, *((0, 0) if start is None else (start, start + len(key))))
+
+
+@lru_cache(maxsize=1)
+def _first_uses(source: Source) -> dict[str, int]:
+    """The offset of each bare word, and of each quoted text."""
+    uses: dict[str, int] = {}
+    for token in re.finditer(r"""#.*|([\w-]+)|"([^"\n]*)"|'([^'\n]*)'""", source.text):
+        if group := token.lastindex:
+            uses.setdefault(token[group], token.start(group))
+    return uses
 
 
 def _failed_at(source: Source, failure: Exception) -> Span:

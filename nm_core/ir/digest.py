@@ -5,9 +5,7 @@ import hashlib
 from msgspec.structs import replace
 
 from nm_core.ir.nodes import Call, Gate, Operation, Routine
-from nm_core.ir.traversal import blocks, walk
-
-_UNSEEN_FIELDS = frozenset({"span", "body", "compute", "otherwise", "origin", "variable"})
+from nm_core.ir.traversal import blocks, own_fields, walk
 
 
 def routine_digest(routine: Routine) -> str:
@@ -22,6 +20,5 @@ def _content(op: Operation) -> tuple[object, ...]:
         return op.name, op.targets, op.controls, op.angles
     if type(op) is Call:
         return "Call", op.routine.digest, op.wires, op.bits
-    fields = [getattr(op, name) for name in op.__struct_fields__ if name not in _UNSEEN_FIELDS]
     # The walk is in pre-order, so the lengths of the blocks fix the shape of the tree.
-    return type(op).__name__, fields, [len(block) for block in blocks(op)]
+    return type(op).__name__, own_fields(op), [len(block) for block in blocks(op)]

@@ -1,6 +1,6 @@
 """Rewriting the immutable IR. Whatever a rewrite leaves alone is shared, not copied."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from operator import is_
 from typing import overload
 
@@ -69,19 +69,11 @@ def map_routines(module: Module, change: Callable[[Routine], Iterable[Operation]
     """Gives each routine the body that `change` returns, callees first, and relinks the calls."""
     replaced: dict[Routine, Routine] = {}
 
-    def relink(op: Operation) -> Body | None:
-        if isinstance(op, Call) and op.routine in replaced:
-            return (replace(op, routine=replaced[op.routine]),)
-        return None
-
     def entry(old: Entry) -> Entry:
         return replace(old, routine=replaced.get(old.routine, old.routine))
 
     for routine in module.routines:
-        linked = routine
-        if any(callee in replaced for callee in routine.callees):
-            linked = replace(routine, body=map_operations(routine.body, relink))
-        body = _shared(routine.body, change(linked))
+        body = _shared(routine.body, change(relinked(routine, replaced)))
         if body is not routine.body:
             replaced[routine] = replace(routine, body=body)
     if not replaced:
@@ -92,6 +84,19 @@ def map_routines(module: Module, change: Callable[[Routine], Iterable[Operation]
         tests=tuple(map(entry, module.tests)),
         roots=tuple(replaced.get(root, root) for root in module.roots),
     )
+
+
+def relinked(routine: Routine, replaced: Mapping[Routine, Routine]) -> Routine:
+    """The routine, calling the replacements of its callees."""
+
+    def relink(op: Operation) -> Body | None:
+        if isinstance(op, Call) and op.routine in replaced:
+            return (replace(op, routine=replaced[op.routine]),)
+        return None
+
+    if not any(callee in replaced for callee in routine.callees):
+        return routine
+    return replace(routine, body=map_operations(routine.body, relink))
 
 
 def _with_blocks(op: Operation, inner: list[Body]) -> Operation:

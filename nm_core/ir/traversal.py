@@ -15,6 +15,13 @@ from nm_core.ir.nodes import (
     Within,
 )
 
+_NOT_OWN = frozenset({"span", "origin", "variable", "body", "compute", "otherwise"})
+
+
+def own_fields(op: Operation) -> list[object]:
+    """What an operation means, apart from its blocks. Spans and names play no part."""
+    return [getattr(op, name) for name in op.__struct_fields__ if name not in _NOT_OWN]
+
 
 def blocks(op: Operation) -> tuple[Body, ...]:
     """The bodies directly inside an operation. A call has none."""

@@ -6,6 +6,8 @@ from msgspec.structs import replace
 
 from nm_core import ir
 from nm_core.diagnostics import diagnostic, phrase
+from nm_core.ir.rewriting import relinked
+from nm_core.ir.traversal import own_fields
 from nm_core.pipeline.deferral import Deferral
 from nm_core.verdicts import Verdict
 
@@ -13,7 +15,6 @@ Equivalent = Callable[[ir.Routine, ir.Routine], Verdict]
 
 _MOST_DEFERRED = 200_000
 _PROVED = Verdict(verdict="proved", tier="structural")
-_UNSEEN_FIELDS = frozenset({"span", "body", "compute", "otherwise", "origin", "variable", "start"})
 
 
 def compare(
@@ -23,13 +24,7 @@ def compare(
     equivalent: Equivalent,
 ) -> Verdict:
     """Judges `new` against `old` on every input. `equal_callees` gives the new for the old."""
-
-    def relink(op: ir.Operation) -> ir.Body | None:
-        if type(op) is ir.Call and op.routine in equal_callees:
-            return (replace(op, routine=equal_callees[op.routine]),)
-        return None
-
-    linked = ir.map_operations(old.body, relink) if old.callees else old.body
+    linked = relinked(old, equal_callees).body
     comparison = _Comparison(replace(new, width=max(old.width, new.width)), equivalent)
     if comparison.agree_in_parts(linked, new.body):
         return _PROVED
@@ -121,8 +116,8 @@ def _common_ends(old: ir.Body, new: ir.Body) -> tuple[int, int]:
     return start, end
 
 
-def _header(op: ir.Operation) -> list[object]:
-    return [type(op), *(getattr(op, f) for f in op.__struct_fields__ if f not in _UNSEEN_FIELDS)]
+def _header(op: ir.Operation) -> object:
+    return type(op), own_fields(op)
 
 
 def _same(a: ir.Operation, b: ir.Operation) -> bool:

@@ -1,15 +1,10 @@
-"""Facts and plans, as text for people and as graphs."""
+"""A fact as text for people."""
 
-import json
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Mapping
 from pprint import pformat
 
-from nm_core.diagnostics import Phrase, phrase
 from nm_core.ir import Module
 from nm_core.ir_text.printing import format_ir
-from nm_core.pipeline.plan import Constraint, constraints, rank
-from nm_core.plugins.passes import Pass
 from nm_core.source import Source
 from nm_core.verdicts import Proof
 
@@ -22,61 +17,3 @@ def fact_text(fact: object) -> str:
     if isinstance(fact, Mapping):
         fact = {key: v.to_json() if isinstance(v, Proof) else v for key, v in fact.items()}
     return pformat(fact, width=100, sort_dicts=False) + "\n"
-
-
-def reasons(steps: Sequence[Pass]) -> dict[str, list[Phrase]]:
-    """Why each pass of a plan stands where it does, by name."""
-    found: dict[str, list[Phrase]] = {step.name: [] for step in steps}
-    bound = set()
-    for rule in constraints(steps):
-        bound.add((rule.earlier, rule.later))
-        owner, other = (rule.earlier, rule.later)[:: 1 if rule.kind == "before" else -1]
-        found[owner].append(phrase(f"plugin.why-{rule.kind}", name=other, fact=rule.fact))
-    found[steps[0].name].insert(0, phrase("plugin.why-first"))
-    for earlier, step in pairwise(steps):
-        if (earlier.name, step.name) not in bound:
-            found[step.name].append(phrase(f"plugin.why-{_tie(earlier, step)}", name=earlier.name))
-    return found
-
-
-def _tie(earlier: Pass, step: Pass) -> str:
-    if earlier.stage != step.stage:
-        return "stage"
-    return "name" if rank(earlier) == rank(step) else "rank"
-
-
-def dot(steps: Sequence[Pass]) -> str:
-    def quoted(text: str) -> str:
-        return json.dumps(text, ensure_ascii=False)
-
-    lines = ["digraph plan {", "  node [shape=box];"]
-    for number, step in enumerate(steps, 1):
-        lines.append(f"  {quoted(step.name)} [label={quoted(_label(number, step))}];")
-    for rule in constraints(steps):
-        style = "" if rule.fact else ", style=dashed"
-        arrow = f"{quoted(rule.earlier)} -> {quoted(rule.later)}"
-        lines.append(f"  {arrow} [label={quoted(_edge_label(rule))}{style}];")
-    return "\n".join([*lines, "}", ""])
-
-
-def mermaid(steps: Sequence[Pass]) -> str:
-    def quoted(text: str) -> str:
-        return (
-            '"' + "".join(c if c.isalnum() or c in " .-_()" else f"#{ord(c)};" for c in text) + '"'
-        )
-
-    numbers = {step.name: number for number, step in enumerate(steps, 1)}
-    lines = ["flowchart TD"]
-    lines += [f"  p{n}[{quoted(_label(n, step))}]" for n, step in enumerate(steps, 1)]
-    for rule in constraints(steps):
-        arrow = f"{'-->' if rule.fact else '-.->'}|{quoted(_edge_label(rule))}|"
-        lines.append(f"  p{numbers[rule.earlier]} {arrow} p{numbers[rule.later]}")
-    return "\n".join([*lines, ""])
-
-
-def _label(number: int, step: Pass) -> str:
-    return f"{step.name} ({number})"
-
-
-def _edge_label(rule: Constraint) -> str:
-    return rule.fact or rule.kind

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Protocol
 
-from nm_core.diagnostics import CompileError, error, phrase
+from nm_core.diagnostics import CompileError, Phrase, error, phrase
 from nm_core.plugins.passes import Function
 
 
@@ -17,6 +17,12 @@ class Offer(Protocol):
     def name(self) -> str: ...
     @property
     def plugin(self) -> str: ...
+
+
+def kind_noun(kind: type[Offer]) -> Phrase:
+    """What a message calls a descriptor of some class, which may be a plugin's subclass of ours."""
+    *_, ours = (cls for cls in kind.__mro__ if cls.__module__.startswith("nm_"))
+    return phrase(f"plugin.kind-{ours.__name__.lower()}")
 
 
 def load(reference: Function | str) -> Function:
@@ -42,7 +48,7 @@ def blaming(offer: Offer, sparing: tuple[type[BaseException], ...] = ()) -> Iter
             raise
         raise error(
             "plugin.crashed",
-            kind=type(offer).__name__.lower(),
+            kind=kind_noun(type(offer)),
             name=offer.name,
             plugin=offer.plugin or phrase("plugin.this-script"),
             reason=f"{type(failure).__name__}: {failure}",

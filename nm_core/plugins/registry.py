@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib import metadata
 from typing import Any, TypeVar
 
@@ -16,7 +16,7 @@ from nm_core.plugins import first_party, hooks
 from nm_core.plugins.backend import Backend
 from nm_core.plugins.descriptors import Parser, Promise, Prover
 from nm_core.plugins.exporter import Exporter
-from nm_core.plugins.loading import Offer
+from nm_core.plugins.loading import Offer, kind_noun
 from nm_core.plugins.passes import STAGES, Pass
 
 T = TypeVar("T", bound=Offer)
@@ -31,7 +31,7 @@ class Plugin(Struct):
     loader: Callable[[], object]
     installation: metadata.Distribution | None = None
     """`None` for a plugin that was given to the compiler."""
-    offers: list[Any] | None = None
+    offers: tuple[Any, ...] | None = None
     """`None` until it is loaded."""
     fault: Phrase | str = ""
     failure: BaseException | None = None
@@ -96,7 +96,7 @@ class Registry:
         raise self._absence(kind, name)
 
     def _absence(self, kind: type[Offer], name: str) -> CompileError:
-        noun = kind.__name__.lower()
+        noun = kind_noun(kind)
         distribution = first_party.OFFERED_BY.get((kind.__name__, name))
         broken = [plugin for plugin in self.plugins if plugin.fault]
         for plugin in broken:
@@ -121,21 +121,26 @@ class Registry:
     def _loaded(self, plugin: Plugin) -> Plugin:
         if plugin.offers is None:
             try:
-                plugin.offers = _collect(plugin)
+                plugin.offers = _offers_of(plugin)
             except (Exception, SystemExit) as failure:
-                plugin.offers, plugin.failure = [], failure
+                plugin.offers, plugin.failure = (), failure
                 described = f"{type(failure).__name__}: {failure}"
                 plugin.fault = failure.args[0] if isinstance(failure, _Unfit) else described
         return plugin
 
 
-def _collect(plugin: Plugin) -> list[Any]:
+def _offers_of(plugin: Plugin) -> tuple[Any, ...]:
     module = plugin.loader()
     _check_version(plugin, getattr(module, "NM_API", None))
+    is_ours = plugin.installation and first_party.is_first_party(plugin.distribution)
+    return (_collect_once if is_ours else _collect)(module, plugin.name, plugin.distribution)
+
+
+def _collect(module: object, name: str, distribution: str) -> tuple[Any, ...]:
     # With a manager to itself, a plugin can neither wrap another's hooks nor break them.
     manager = pluggy.PluginManager(hooks.GROUP)
     manager.add_hookspecs(hooks)
-    manager.register(module, plugin.name)
+    manager.register(module, name)
     _check_hooks(module, {hook.name for hook in manager.get_hookcallers(module) or ()})
     offers = []
     for stage, hook in zip((*STAGES, None), _HOOKS, strict=True):
@@ -145,8 +150,12 @@ def _collect(plugin: Plugin) -> list[Any]:
                     found = type(offer).__name__
                     raise _Unfit(phrase("plugin.not-a-descriptor", hook=hook, found=found))
                 placed = {"stage": stage} if isinstance(offer, Pass) and stage else {}
-                offers.append(replace(offer, plugin=plugin.distribution, **placed))
-    return offers
+                offers.append(replace(offer, plugin=distribution, **placed))
+    return tuple(offers)
+
+
+_collect_once = cache(_collect)
+"""Our own hooks return constants, and calling them takes as long as a small compilation."""
 
 
 def _check_version(plugin: Plugin, declared: object) -> None:
