@@ -30,6 +30,8 @@ class Entry(Struct, frozen=True):
     checks: tuple[tuple[Expr, Span], ...] = ()
     """The assertions that follow a `collect` block."""
     bit_registers: tuple[Register, ...] = ()
+    row_reads: tuple[tuple[Expr, Span], ...] = ()
+    """Where each indexing of rows was written, to locate one that is past the last row."""
 
 
 class Obligation(Struct, frozen=True):
