@@ -1,1 +1,1 @@
-"""XOR-to-phase adapters: the proof of each composite, and the artifact that records it."""
+"""The artifact that records the proof of an XOR-to-phase adapter."""

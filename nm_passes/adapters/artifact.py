@@ -1,23 +1,22 @@
 """Makes an adapter's artifact from its source, and checks one by making it again."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, Unpack
+from typing import Literal, Unpack
 
-import msgspec
 from msgspec.structs import replace
 
 import nm_core as nm
 from nm_core import ir
-from nm_core.artifacts import json_digest, read_artifact, text_digest
+from nm_core.artifacts import artifact_source, read_artifact, sealed, text_digest
 from nm_core.diagnostics import diagnostic, error
 from nm_core.features import ORACLE_ADAPTERS
 from nm_core.identity import CONTRACT_VERSION, oracle_identity
+from nm_core.json_fields import differences, field_name, locate
 from nm_core.options import Options, Settings
 from nm_core.profiles import TOLERANCE
-from nm_core.semantics.flatten import gates
 from nm_core.verdicts import Proof, Terms
 from nm_passes.adapters import schema
+from nm_passes.adapters.expansion import expand
 from nm_passes.adapters.schema import AdapterArtifact
 from nm_passes.packages.workspace import Workspace
 from nm_passes.verify import decide
@@ -26,6 +25,7 @@ from nm_passes.verify.adapters import judge_adapter
 Requested = Literal["auto", "statevector", "stabilizer"]
 
 _MOST_BYTES = 1 << 16
+_BAD_ARTIFACT = "NM-ADAPTER-009"
 
 
 def make_artifact(
@@ -44,23 +44,25 @@ def make_artifact(
         runner.reach("module")
         composite = _chosen(runner.facts["module"], name, file)
         proofs = _prove(composite, context, Terms(timeout=timeout))
+        workspace = runner.facts["syntax"]
+        return sealed(_described(composite, *proofs, workspace, context.options, backend))
     except KeyboardInterrupt:
         raise error("adapter.cancelled") from None
-    return _sealed(_described(composite, *proofs, runner.facts["syntax"], context.options, backend))
 
 
-def read_adapter_artifact(path: Path) -> AdapterArtifact:
+def read_adapter_artifact(origin: Path | nm.Source) -> AdapterArtifact:
     """An artifact that fits its schema and its own digest."""
-    schemas = {schema.FORMAT: AdapterArtifact}
-    artifact = read_artifact(path, schemas, limit=_MOST_BYTES, code="NM-ADAPTER-009")
-    if _sealed(artifact) != artifact:
-        raise error("adapter.damaged", path=path)
+    source = artifact_source(origin, _MOST_BYTES, _BAD_ARTIFACT)
+    artifact = read_artifact(source, {schema.FORMAT: AdapterArtifact}, code=_BAD_ARTIFACT)
+    if sealed(artifact) != artifact:
+        raise error("adapter.damaged", locate(source, "integrity"), path=source.name)
     return artifact
 
 
 def check_artifact(path: Path, file: Path, **settings: Unpack[Settings]) -> AdapterArtifact:
     """Proves the adapter again, under the artifact's profile, and compares every field."""
-    stored = read_adapter_artifact(path)
+    source = artifact_source(path, _MOST_BYTES, _BAD_ARTIFACT)
+    stored = read_adapter_artifact(source)
     settings["profile"] = stored.versions.profile
     fresh = make_artifact(file, stored.name, stored.backends.requested, **settings)
     # A later compiler, or one with more features on, may confirm what an earlier one proved.
@@ -68,8 +70,9 @@ def check_artifact(path: Path, file: Path, **settings: Unpack[Settings]) -> Adap
         fresh.versions, compiler=stored.versions.compiler, features=stored.versions.features
     )
     fresh = replace(fresh, versions=versions, integrity=stored.integrity)
-    if fields := list(_differences(msgspec.to_builtins(stored), msgspec.to_builtins(fresh))):
-        raise error("adapter.drift", fields=", ".join(fields))
+    if fields := [field for field, _, _ in differences(stored.to_json(), fresh.to_json())]:
+        names = ", ".join(map(field_name, fields))
+        raise error("adapter.drift", locate(source, *fields[0]), fields=names)
     return stored
 
 
@@ -108,7 +111,7 @@ def _described(
     assert source.contract is not None
     assert composite.span is not None
     scratch = len(source.contract.clean)
-    expanded = list(gates(composite.body))
+    expanded = expand(composite)
     return AdapterArtifact(
         format=schema.FORMAT,
         name=composite.name,
@@ -119,13 +122,11 @@ def _described(
         digests=schema.Digests(
             source=text_digest(composite.span.source.text),
             specialization=str(oracle_identity(composite, proof)["identity"]),
-            expanded_circuit=json_digest(
-                [(g.name, g.targets, g.controls, g.angles) for g in expanded]
-            ),
+            expanded_circuit=expanded.digest,
         ),
         verification=schema.Verification("proved", proof.tier, proof.artifact_hash),
-        counts=_counts(expanded, composite.width),
-        backends=_backends(backend, expanded, composite.width, options),
+        counts=expanded.counts,
+        backends=_backends(backend, expanded.is_clifford, composite.width, options),
         versions=schema.Versions(
             compiler=nm.__version__,
             contract=CONTRACT_VERSION,
@@ -153,42 +154,11 @@ def _source_oracle(source: ir.Routine, proof: Proof, workspace: Workspace) -> sc
     )
 
 
-def _counts(expanded: list[ir.Gate], width: int) -> schema.Counts:
-    levels = [0] * width
-    for gate in expanded:
-        wires = gate.targets + gate.controls
-        level = 1 + max((levels[wire] for wire in wires), default=0)
-        for wire in wires:
-            levels[wire] = level
-    return schema.Counts(
-        gates=len(expanded),
-        depth=max(levels),
-        two_qubit_gates=sum(len(gate.targets + gate.controls) == 2 for gate in expanded),
-        controlled_gates=sum(bool(gate.controls) for gate in expanded),
-        live_qubits=width,
-    )
-
-
 def _backends(
-    requested: Requested, expanded: list[ir.Gate], width: int, options: Options
+    requested: Requested, is_clifford: bool, width: int, options: Options
 ) -> schema.Backends:
     profile = options.profile
-    is_clifford = all(gate.is_clifford for gate in expanded)
     if requested != "statevector" and is_clifford and width <= (profile.stabilizer_qubits or width):
         return schema.Backends(requested, "stabilizer")
     fits = requested != "stabilizer" and width <= (profile.statevector_qubits or width)
     return schema.Backends(requested, "statevector" if fits else None)
-
-
-def _sealed(artifact: AdapterArtifact) -> AdapterArtifact:
-    fields = msgspec.to_builtins(artifact)
-    del fields["integrity"]
-    return replace(artifact, integrity=json_digest(fields))
-
-
-def _differences(stored: dict[str, Any], fresh: dict[str, Any]) -> Iterator[str]:
-    for key, value in stored.items():
-        if isinstance(value, dict):
-            yield from (f"{key}.{inner}" for inner in _differences(value, fresh[key]))
-        elif value != fresh[key]:
-            yield key

@@ -4,43 +4,56 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 
-from nm_core.artifacts import Digest, canonical_json, read_artifact
+from nm_core import Source
+from nm_core.artifacts import MOST_BYTES, Closed, Digest, artifact_source, read_artifact
 from nm_core.diagnostics import error
+from nm_core.json_fields import locate
 from nm_passes.packages.package import is_identity
 
 FORMAT = "nm-lock@0.1"
 LOCK = "nm.lock"
 
 
-class Locked(Struct, frozen=True, forbid_unknown_fields=True):
+class Locked(Closed, frozen=True):
     name: str
     version: str
     integrity: Digest
 
+    @property
+    def identity(self) -> str:
+        return f"{self.name}@{self.version}"
 
-class Lock(Struct, frozen=True, forbid_unknown_fields=True):
+
+class Lock(Closed, frozen=True):
     format: str
     packages: tuple[Locked, ...]
 
 
 def read_lock(path: Path) -> dict[str, str]:
     """Each locked package's integrity, by its `name@version`."""
-    return integrities(read_artifact(path, {FORMAT: Lock}).packages, str(path))
+    source = artifact_source(path, MOST_BYTES)
+    packages = read_artifact(source, {FORMAT: Lock}).packages
+    check_entries(packages, source, "packages")
+    return integrities(packages)
 
 
-def integrities(packages: Iterable[Locked], file: str, field: str = "packages") -> dict[str, str]:
-    locked: dict[str, str] = {}
+def check_entries(packages: Iterable[Locked], source: Source, field: str) -> None:
+    """Refuses a stored list with a name that no import could spell, or two digests for one."""
+    seen: dict[str, str] = {}
     for index, entry in enumerate(packages):
-        identity = f"{entry.name}@{entry.version}"
         if not is_identity(entry.name, entry.version):
-            raise error(
-                "package.lock-identity", file=file, entry=f"{field}[{index}]", name=identity[:100]
-            )
-        if locked.setdefault(identity, entry.integrity) != entry.integrity:
-            raise error("package.lock-twice", file=file, entry=f"{field}[{index}]", name=identity)
-    return locked
+            key = "package.lock-identity"
+        elif seen.setdefault(entry.identity, entry.integrity) != entry.integrity:
+            key = "package.lock-twice"
+        else:
+            continue
+        words = {"file": source.name, "entry": f"{field}[{index}]", "name": entry.identity[:250]}
+        raise error(key, locate(source, field, index, "name"), **words)
+
+
+def integrities(packages: Iterable[Locked]) -> dict[str, str]:
+    return {entry.identity: entry.integrity for entry in packages}
 
 
 def entries(locked: Mapping[str, str]) -> tuple[Locked, ...]:
@@ -50,5 +63,4 @@ def entries(locked: Mapping[str, str]) -> tuple[Locked, ...]:
 
 def lock_text(locked: Mapping[str, str]) -> str:
     """Canonical JSON, spread over lines so that version control can merge it."""
-    document = msgspec.to_builtins(Lock(FORMAT, entries(locked)))
-    return msgspec.json.format(canonical_json(document), indent=2) + "\n"
+    return msgspec.json.format(Lock(FORMAT, entries(locked)).to_text(), indent=2) + "\n"

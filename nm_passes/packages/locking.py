@@ -31,13 +31,13 @@ def project_packages(options: Options, update: Collection[str] = ()) -> list[Pac
         with suppress(CompileError):
             wanted |= _imports(resolver.reader.read(path, None)) & standard
     found: dict[str, Package] = {}
-    while wanted:
-        name, _, version = min(wanted).partition("@")
-        package = resolver.read(name, version)
-        found[package.identity] = package
-        for source in package.sources:
-            wanted |= _imports(source) & standard
-        wanted -= found.keys()
+    pending = sorted(wanted, reverse=True)
+    while pending:
+        if (identity := pending.pop()) not in found:
+            name, _, version = identity.partition("@")
+            found[identity] = resolver.read(name, version)
+            for source in found[identity].sources:
+                pending += sorted(_imports(source) & standard)
     for identity in update:
         if identity not in found:
             raise error(

@@ -7,7 +7,7 @@ from nm_passes.packages.resolve import PINS, STANDARD_LIBRARY, identities_in, re
 
 def current_pins() -> str:
     names = (identity.partition("@") for identity in identities_in(STANDARD_LIBRARY))
-    packages = (read_standard(name, version) for name, _, version in names)
+    packages = (read_standard(STANDARD_LIBRARY, name, version) for name, _, version in names)
     return lock_text({package.identity: package.integrity for package in packages})
 
 

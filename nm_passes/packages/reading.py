@@ -37,19 +37,23 @@ class Reader:
         return path if self._follows_links else confined(path, folder, wanted_at)
 
     def exists(self, path: Path) -> bool:
-        return real(path) in self._overlay or isfile(path)
+        return isfile(path) or self._unsaved_text(path) is not None
 
     def read(self, path: Path, wanted_at: Span | None) -> Source:
-        text = self._overlay.get(real(path))
+        text = self._unsaved_text(path)
         if text is None:
             return read_source(path, self.limit, wanted_at)
         if len(text.encode(errors="replace")) > self.limit:
             raise error("limit.source-size", wanted_at, name=path, limit=self.limit)
         return Source(text, str(path), path)
 
+    def _unsaved_text(self, path: Path) -> str | None:
+        return self._overlay.get(real(path)) if self._overlay else None
+
     def sources_in(self, folder: Path) -> list[Path]:
         """The N/M files directly in a folder, less the hidden ones that systems leave there."""
-        unsaved = (path for path in self._overlay if path.parent == real(folder))
+        here = real(folder)
+        unsaved = (path for path in self._overlay if path.parent == here)
         names = {path.name for path in (*folder.glob("*"), *unsaved) if path.suffix == ".nm"}
         return [folder / name for name in sorted(names) if not name.startswith(".")]
 

@@ -1,7 +1,7 @@
 """From a package's name and version to its sources, checked before anyone parses them."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from os.path import isdir, lexists
 from pathlib import Path
 
@@ -16,8 +16,6 @@ from nm_passes.packages.lock import LOCK, read_lock
 from nm_passes.packages.package import Facades, Package, is_identity, read_package
 from nm_passes.packages.reading import Overlay, Reader, confined
 
-__all__ = ["DRIFT", "PINS", "STANDARD_LIBRARY", "Package", "Resolver", "find_package"]
-
 STANDARD_LIBRARY = Path(__file__).parent.parent / "stdlib"
 PINS = STANDARD_LIBRARY / "pins.json"
 DRIFT = "NM-PACKAGE-006"
@@ -29,11 +27,6 @@ _FACADES: Mapping[str, Facades] = {
         for facade in ("mcz", "diffusion")
     }
 }
-
-
-def find_package(name: str, version: str, span: Span | None, options: Options) -> Package:
-    """A package of the standard library or the project, as its lock and trusted keys allow."""
-    return Resolver(options).find(name, version, span)
 
 
 class Resolver:
@@ -58,15 +51,11 @@ class Resolver:
         if not is_identity(name, version):
             raise error("package.bad-identity", span, name=identity[:100])
         if isdir(STANDARD_LIBRARY / name / version):
-            package = read_standard(name, version, span)
-            if package.integrity != self._pins.get(identity):
-                raise error("package.drift-standard", span, name=identity)
-            return package
+            return _pinned(STANDARD_LIBRARY, name, version)
         if self.shelf and isdir(self.shelf / name / version):
             return _read_from(self.shelf, name, version, self.reader, span)
-        known = identities_in(STANDARD_LIBRARY) + (identities_in(self.shelf) if self.shelf else [])
-        others = [other for other in known if other.startswith(f"{name}@")]
-        close, place = suggestion(identity, others or known), f"packages/{name}/{version}/"
+        others = [other for other in self._present if other.startswith(f"{name}@")]
+        close, place = suggestion(identity, others or self._present), f"packages/{name}/{version}/"
         raise error("package.unknown", span, name=identity, suggestion=close, place=place)
 
     def check_lock(self, package: Package, span: Span | None = None) -> None:
@@ -85,8 +74,8 @@ class Resolver:
         return self.project.root / "packages" if self.project.root else None
 
     @cached_property
-    def _pins(self) -> Mapping[str, str]:
-        return read_lock(PINS)
+    def _present(self) -> list[str]:
+        return identities_in(STANDARD_LIBRARY) + (identities_in(self.shelf) if self.shelf else [])
 
     @cached_property
     def locked(self) -> Mapping[str, str] | None:
@@ -100,11 +89,20 @@ def identities_in(shelf: Path) -> list[str]:
     return sorted(f"{name}@{version}" for name, version in found if is_identity(name, version))
 
 
-def read_standard(name: str, version: str, span: Span | None = None) -> Package:
+@cache
+def _pinned(library: Path, name: str, version: str) -> Package:
+    """What has matched its pin can be nothing else, so it is read once."""
+    package = read_standard(library, name, version)
+    if package.integrity != read_lock(PINS).get(package.identity):
+        raise error("package.drift-standard", name=package.identity)
+    return package
+
+
+def read_standard(library: Path, name: str, version: str) -> Package:
     """A standard package, not yet compared with its pin."""
     # An installer may link each file to a cache of its own.
     reader = Reader(FULL.source_bytes, follows_links=True)
-    package = _read_from(STANDARD_LIBRARY, name, version, reader, span)
+    package = _read_from(library, name, version, reader, None)
     sources = tuple(
         Source(source.text, f"{package.identity}/{Path(source.name).name}", source.path)
         for source in package.sources

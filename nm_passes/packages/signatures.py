@@ -5,11 +5,10 @@ from os.path import isfile
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from nm_core import Span
-from nm_core.artifacts import Digest, canonical_json, read_artifact
+from nm_core.artifacts import Closed, Digest, canonical_json, read_artifact
 from nm_core.diagnostics import error
 from nm_core.files import check_outputs, write_files
 from nm_passes.packages import keys
@@ -20,12 +19,12 @@ FORMAT = "nm-signature@0.1"
 _MOST_BYTES = 1 << 20
 
 
-class Signature(Struct, frozen=True, forbid_unknown_fields=True):
+class Signature(Closed, frozen=True):
     key: Annotated[str, Meta(pattern=keys.PUBLIC_KEY)]
     signature: Annotated[str, Meta(pattern=keys.SIGNATURE)]
 
 
-class Signatures(Struct, frozen=True, forbid_unknown_fields=True):
+class Signatures(Closed, frozen=True):
     format: str
     package: str
     integrity: Digest
@@ -43,7 +42,7 @@ def sign_package(package: Package, key_file: Path, replace: bool = False) -> str
     signed[public] = Signature(public, keys.sign(key, _message(package)))
     ordered = tuple(signed[signer] for signer in sorted(signed))
     document = Signatures(FORMAT, package.identity, package.integrity, ordered)
-    write_files({place: canonical_json(msgspec.to_builtins(document)) + "\n"}, in_place=True)
+    write_files({place: document.to_text()}, in_place=True)
     return public
 
 

@@ -1,6 +1,7 @@
 """Parses an entry file and all that it imports."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -72,10 +73,8 @@ class _Loader:
     def load(
         self, key: Path | str, name: str, sources: tuple[Source, ...], package: Package | None
     ) -> Unit:
-        # The standard library is written with every feature; what a program uses of it is gated.
-        features = frozenset(FEATURES) if package and package.standard else self._options.features
-        profile, report = self._options.profile, self._context.report
-        files = tuple(self._parse(source, features, profile, report) for source in sources)
+        report = self._context.report
+        files = tuple(self._parsed(source, package) for source in sources)
         self._open[key] = package.identity if package else name or sources[0].name
         imports = {}
         for file in files:
@@ -92,6 +91,14 @@ class _Loader:
         name = declared[0] if declared and not package else name
         self.units[key] = Unit(name, files, imports, package)
         return self.units[key]
+
+    def _parsed(self, source: Source, package: Package | None) -> syntax.File:
+        options, report = self._options, self._context.report
+        if not (package and package.standard):
+            return self._parse(source, options.features, options.profile, report)
+        file, diagnostics = _parse_standard(source, options.profile)
+        report(*diagnostics)
+        return file
 
     def _import(self, path: syntax.ImportPath, source: Source, importer: Package | None) -> Unit:
         span, name = Span(source, path.start, path.end), ".".join(path.parts)
@@ -118,6 +125,14 @@ class _Loader:
         if not self._resolver.reader.exists(file):
             raise error("package.no-file", span, path=file)
         return self.load(key, name, (self._resolver.reader.read(file, span),), None)
+
+
+@cache
+def _parse_standard(source: Source, profile: Profile) -> tuple[syntax.File, list[Diagnostic]]:
+    """Once, as it takes longer than a small program does to compile."""
+    diagnostics: list[Diagnostic] = []
+    # The library is written with every feature; what a program uses of it is gated.
+    return parse_file(source, frozenset(FEATURES), profile, diagnostics.append), diagnostics
 
 
 def _feeds_adapter(path: syntax.ImportPath, files: tuple[syntax.File, ...]) -> bool:

@@ -1,15 +1,17 @@
 """What differs between two records, field by field."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from itertools import groupby, starmap
 from typing import Any
 
-import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nm_core import Diagnostic
 from nm_core.diagnostics import Phrase, diagnostic, phrase
+from nm_core.json_fields import Field, differences, field_name
+from nm_passes.packages.lock import integrities
 from nm_passes.records.schema import Record, Result
 
 # Amplitudes may differ in their last bits between processors.
@@ -18,14 +20,14 @@ _MOST_OF_A_KIND = 8
 
 
 class Difference(Struct, frozen=True):
-    path: tuple[str, ...]
+    path: Field
     recorded: object
     found: object
     """Either is `None` where that side has no such field."""
 
     @property
     def field(self) -> str:
-        return ".".join(self.path)
+        return field_name(self.path)
 
     @property
     def matters(self) -> bool:
@@ -43,9 +45,9 @@ def compare(recorded: Record, found: Record) -> tuple[Difference, ...]:
     return (*_between((), old, new), *results)
 
 
-def explain(differences: Sequence[Difference]) -> Iterator[Diagnostic]:
+def explain(found: Sequence[Difference]) -> Iterator[Diagnostic]:
     """A diagnostic for each of the first few differences in each part of a record."""
-    for kind, group in groupby(differences, _kind):
+    for kind, group in groupby(found, _kind):
         alike = list(group)
         for one in alike[:_MOST_OF_A_KIND]:
             key = "record.differs" if one.matters else "record.other-version"
@@ -57,7 +59,7 @@ def explain(differences: Sequence[Difference]) -> Iterator[Diagnostic]:
 
 
 def _kind(difference: Difference) -> str:
-    return ".".join(difference.path[: 2 if difference.path[0] == "result" else 1])
+    return field_name(difference.path[: 2 if difference.path[0] == "result" else 1])
 
 
 def _shown(value: object) -> Phrase | str:
@@ -65,28 +67,22 @@ def _shown(value: object) -> Phrase | str:
 
 
 def _comparable(record: Record) -> dict[str, Any]:
-    fields = msgspec.to_builtins(record)
-    del fields["result"], fields["source"]["path"]
-    fields["packages"] = {f"{p.name}@{p.version}": p.integrity for p in record.packages}
-    return dict(fields)
+    fields = replace(record, result=Result({}, None, record.result.truncated, None)).to_json()
+    del fields["source"]["path"]
+    return fields | {"packages": integrities(record.packages)}
 
 
-def _between(path: tuple[str, ...], old: object, new: object) -> Iterator[Difference]:
-    if isinstance(old, Mapping) and isinstance(new, Mapping):
-        for key in {**old, **new}:
-            yield from _between((*path, key), old.get(key), new.get(key))
-    elif old != new:
-        yield Difference(path, old, new)
+def _between(path: Field, old: object, new: object) -> Iterator[Difference]:
+    return starmap(Difference, differences(old, new, path))
 
 
 def _results(old: Result, new: Result, tolerance: float) -> Iterator[Difference]:
-    for key in sorted({*old.counts, *new.counts}):
+    for key in sorted({key for key, _ in old.counts.items() ^ new.counts.items()}):
         if (then := old.counts.get(key, 0)) != (now := new.counts.get(key, 0)):
             yield Difference(("result", "counts", key), then, now)
     if old.rows != new.rows:
         before, after = ({str(i): row for i, row in enumerate(r.rows or ())} for r in (old, new))
         yield from _between(("result", "rows"), before, after)
-    yield from _between(("result", "truncated"), old.truncated, new.truncated)
     listed, relisted = old.probabilities or {}, new.probabilities or {}
     # Where a list is cut short, rounding decides which of the least likely states it keeps.
     cut, recut = (

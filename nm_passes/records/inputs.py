@@ -1,9 +1,7 @@
 """All that went into a program: its files, its packages and its settings."""
 
-import re
-from collections.abc import Iterator
 from numbers import Integral, Real
-from os.path import abspath, isfile
+from os.path import abspath
 from pathlib import Path
 from unicodedata import normalize
 
@@ -12,7 +10,6 @@ import msgspec
 from nm_core import Pass, Program, Source
 from nm_core.diagnostics import error
 from nm_core.features import enable
-from nm_core.files import read_source
 from nm_core.options import Options, Parameter, Settings
 from nm_passes.packages.lock import Locked, entries
 from nm_passes.packages.package import Package
@@ -29,11 +26,13 @@ def entry_of(program: Program) -> Source:
 
 def imports_of(program: Program) -> dict[str, Source]:
     """The workspace's files other than the entry, by their paths from the project's root."""
-    syntax, entry = program.facts["syntax"], entry_of(program)
+    syntax = program.facts["syntax"]
     if isinstance(syntax, Workspace):
         sources = [unit.files[0].source for unit in syntax.units[:-1] if not unit.package]
     else:
-        sources = list(_included(entry, program.options.profile.source_bytes))
+        from nm_passes.parse.qasm import QasmModule
+
+        sources = list(syntax.includes) if isinstance(syntax, QasmModule) else []
     return {place_of(source, program.options): source for source in sources}
 
 
@@ -102,25 +101,3 @@ def _plain(value: Parameter) -> str | int | float | tuple[float, ...]:
     if isinstance(value, Real):
         return int(value) if isinstance(value, Integral) else float(value)
     return tuple(map(float, value))  # type: ignore[arg-type]
-
-
-def _included(entry: Source, limit: int) -> Iterator[Source]:
-    """The files that an OpenQASM program includes, which its module does not keep."""
-    from nm_passes.parse.qasm.grammar.scanner import TRIVIA
-    from nm_passes.parse.qasm.interpreter.standard import LIBRARIES
-
-    if entry.path is None:
-        return
-    include = re.compile(
-        rf"""//[^\n]*|/\*(?s:.*?)\*/|\binclude{TRIVIA}(["'])(?P<path>[^\n\0]*?)\1"""
-    )
-    folder, seen, pending = real(entry.path.parent), {real(entry.path)}, [entry]
-    while pending:
-        source = pending.pop()
-        assert source.path is not None
-        for name in {match["path"] for match in include.finditer(source.text)} - {None, *LIBRARIES}:
-            path = source.path.parent / name
-            if isfile(path) and real(path).is_relative_to(folder) and real(path) not in seen:
-                seen.add(real(path))
-                pending.append(read_source(path, limit))
-                yield pending[-1]

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 import nm_core as nm
-from nm_core.artifacts import read_artifact, text_digest
+from nm_core.artifacts import artifact_source, read_artifact, text_digest
 from nm_core.identity import CONTRACT_VERSION, oracle_identity
 from nm_core.plugins.first_party import ROOT_DISTRIBUTION
-from nm_passes.packages.lock import integrities
+from nm_passes.packages.lock import check_entries
 from nm_passes.packages.reading import real
 from nm_passes.records import schema
 from nm_passes.records.inputs import compilation_of, entry_of, imports_of, lock_of
@@ -41,8 +41,9 @@ def write_record(
 
 
 def read_record(path: Path) -> Record:
-    record = read_artifact(path, {schema.RECORD: Record}, limit=schema.MOST_BYTES)
-    integrities(record.packages, str(path))
+    source = artifact_source(path, schema.MOST_BYTES)
+    record = read_artifact(source, {schema.RECORD: Record}, limit=schema.MOST_BYTES)
+    check_entries(record.packages, source, "packages")
     return record
 
 
@@ -57,7 +58,9 @@ def make_record(
     report: Any = program.to_json()
     instances = {instance.pop("routine"): instance for instance in report["instantiations"]}
     oracles = {o.name: oracle_identity(o, program.proofs[o.name]) for o in module.oracles}
-    options = {name: _harmless(value) for name, value in (backend_options or {}).items()}
+    presets = program.options.project.backend_options.get(result.backend, {})
+    in_effect = {**presets, **(backend_options or {})}
+    options = {name: _harmless(value) for name, value in in_effect.items()}
     probabilities = None if result.probabilities is None else dict(result.probabilities)
     return Record(
         format=schema.RECORD,

@@ -1,6 +1,7 @@
 """Running a record again, from its sources or from a snapshot."""
 
 from collections.abc import Iterable
+from functools import partial
 from os.path import isfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +24,8 @@ from nm_passes.records.snapshot import read_snapshot, unpack
 
 if TYPE_CHECKING:
     from nm_core import RunResult
+
+_CANNOT_RUN = "NM-EXEC-001"
 
 
 class Replay(Struct, frozen=True):
@@ -58,32 +61,19 @@ def replay(
     Settings go on top of the record's. If it cannot run at all, this raises `CompileError`.
     """
     recorded = read_record(record)
-    run = recorded.run
-    options = {**run.backend_options, **(backend_options or {})}
-    for name in options.keys() - (backend_options or {}).keys():
-        if options[name] is None:
-            raise error("record.withheld", name=name)
 
     def repeat(entry: Path) -> Replay:
         chosen = settings_from(recorded.settings, settings)
         _check_packages(recorded, Resolver(resolve_options(entry, **chosen)))
         program = (compiler or nm.Compiler()).compile(entry, **chosen)
-        result = nm.run(
-            program,
-            run.shots,
-            run.seed,
-            run.backend,
-            run.precision,
-            backend_options=options,
-            keep_rows=recorded.result.rows is not None,
-            monitor=monitor or Monitor(),
-        )
+        result, options = _run(recorded, program, backend_options or {}, monitor or Monitor())
         return Replay(program, result, compare(recorded, make_record(program, result, options)))
 
     origin = origin or _recorded_source(recorded, record)
-    if not read_source(origin, MOST_BYTES).text.lstrip().startswith("{"):
+    source = read_source(origin, MOST_BYTES)
+    if not source.text.lstrip().startswith("{"):
         return repeat(origin)
-    snapshot = read_snapshot(origin)
+    snapshot = read_snapshot(source)
     with TemporaryDirectory(prefix="nm-replay-") as scratch:
         folder = real(Path(scratch)) / "project"
         try:
@@ -93,6 +83,28 @@ def replay(
             raise
         _rename(done.program.diagnostics, folder, origin)
         return done
+
+
+def _run(
+    recorded: Record, program: nm.Program, given: BackendOptions, monitor: Monitor
+) -> "tuple[RunResult, BackendOptions]":
+    """The result, and the backend options that it took."""
+    run, keep_rows = recorded.run, recorded.result.rows is not None
+    presets = program.options.project.backend_options.get(run.backend, {})
+    kept = {name: value for name, value in run.backend_options.items() if value is not None}
+    for name in sorted(run.backend_options.keys() - {*kept, *presets, *given}):
+        raise error("record.withheld", name=name)
+    repeated = partial(nm.run, program, run.shots, run.seed, keep_rows=keep_rows, monitor=monitor)
+    options = {**kept, **given}
+    try:
+        return repeated(run.backend, run.precision, backend_options=options), options
+    except CompileError as refusal:
+        if refusal.diagnostics[0].code != _CANNOT_RUN:
+            raise
+        # A changed program may be past its old backend, and what differs is still worth saying.
+        result = repeated("auto", run.precision)
+        program.report(*(found.with_severity("warning") for found in refusal.diagnostics))
+        return result, {}
 
 
 def _recorded_source(recorded: Record, record: Path) -> Path:

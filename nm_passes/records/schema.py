@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-import msgspec
 from msgspec import Meta, field
 
-from nm_core.artifacts import Closed, Count, Digest, canonical_json
+from nm_core.artifacts import Closed, Count, Digest, check_size
 from nm_core.diagnostics import error
 from nm_core.files import write_files
 from nm_core.profiles import MOST_SHOTS
@@ -126,11 +125,10 @@ class Snapshot(Closed, frozen=True):
 
 def store(path: Path, document: Record | Snapshot) -> None:
     """Writes nothing that the reader would refuse for its size."""
-    text = canonical_json(msgspec.to_builtins(document)) + "\n"
+    text = document.to_text()
     try:
-        size = len(text.encode())
+        text.encode()
     except UnicodeEncodeError:
         raise error("record.not-text", name=path) from None
-    if size > MOST_BYTES:
-        raise error("artifact.too-large", name=path, limit=MOST_BYTES)
+    check_size(text, path, MOST_BYTES)
     write_files({path: text})

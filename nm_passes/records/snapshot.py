@@ -5,15 +5,13 @@ import os
 import shutil
 from pathlib import Path, PurePosixPath
 
-import msgspec
-from msgspec.structs import replace
-
 import nm_core as nm
-from nm_core.artifacts import json_digest, read_artifact
+from nm_core.artifacts import artifact_source, read_artifact, sealed
 from nm_core.diagnostics import error
 from nm_core.files import write_files
 from nm_core.identity import CONTRACT_VERSION
-from nm_passes.packages.lock import LOCK, integrities, lock_text
+from nm_core.json_fields import locate
+from nm_passes.packages.lock import LOCK, check_entries, integrities, lock_text
 from nm_passes.packages.workspace import Workspace
 from nm_passes.records import inputs, schema
 from nm_passes.records.schema import Compilation, Snapshot
@@ -50,15 +48,16 @@ def make_snapshot(path: Path, program: nm.Program) -> Snapshot:
         integrity="",
     )
     _check_paths(draft, path)
-    return replace(draft, integrity=_integrity(draft))
+    return sealed(draft)
 
 
-def read_snapshot(path: Path) -> Snapshot:
-    snapshot = read_artifact(path, {schema.SNAPSHOT: Snapshot}, limit=schema.MOST_BYTES)
-    _check_paths(snapshot, path)
-    integrities(snapshot.lock, str(path), "lock")
-    if snapshot.integrity != _integrity(snapshot):
-        raise error("record.damaged", name=path)
+def read_snapshot(origin: Path | nm.Source) -> Snapshot:
+    source = artifact_source(origin, schema.MOST_BYTES)
+    snapshot = read_artifact(source, {schema.SNAPSHOT: Snapshot}, limit=schema.MOST_BYTES)
+    _check_paths(snapshot, source)
+    check_entries(snapshot.lock, source, "lock")
+    if snapshot != sealed(snapshot):
+        raise error("record.damaged", name=source.name)
     return snapshot
 
 
@@ -67,7 +66,7 @@ def unpack(snapshot: Snapshot, folder: Path) -> Path:
     _check_paths(snapshot, folder)
     if os.path.lexists(folder):
         raise error("record.not-empty", path=folder)
-    lock = lock_text(integrities(snapshot.lock, str(folder), "lock"))
+    lock = lock_text(integrities(snapshot.lock))
     files = {**snapshot.files, LOCK: lock, "nm.toml": _project_text(snapshot.settings)}
     draft = folder.parent / f".nm-{os.urandom(6).hex()}.tmp"
     try:
@@ -81,13 +80,14 @@ def unpack(snapshot: Snapshot, folder: Path) -> Path:
     return folder / snapshot.entry
 
 
-def _integrity(snapshot: Snapshot) -> str:
-    fields = msgspec.to_builtins(snapshot)
-    return json_digest({key: value for key, value in fields.items() if key != "integrity"})
-
-
-def _check_paths(snapshot: Snapshot, origin: Path) -> None:
+def _check_paths(snapshot: Snapshot, origin: Path | nm.Source) -> None:
     """Each path must stay inside the project, and be a file of its own on every system."""
+
+    def refusal(key: str, *field: str, **words: str) -> nm.CompileError:
+        if isinstance(origin, Path):
+            return error(key, name=origin, **words)
+        return error(key, locate(origin, *field), name=origin.name, **words)
+
     folded = {name.casefold(): name for name in snapshot.files}
     for name in snapshot.files:
         parts = name.casefold().split("/")
@@ -99,9 +99,11 @@ def _check_paths(snapshot: Snapshot, origin: Path) -> None:
             or folded[name.casefold()] != name
             or any(str(above) in folded for above in PurePosixPath(name.casefold()).parents)
         ):
-            raise error("record.bad-path", name=origin, field="files", path=json.dumps(name[:100]))
+            raise refusal(
+                "record.bad-path", "files", name, field="files", path=json.dumps(name[:100])
+            )
     if snapshot.entry not in snapshot.files:
-        raise error("record.no-entry", name=origin)
+        raise refusal("record.no-entry", "entry")
 
 
 def _project_text(settings: Compilation) -> str:

@@ -1,18 +1,25 @@
 """`nm-simon-promise@0.1` and `nm-simon-run@0.1`, with readers that work each of them out again."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
-import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from nm_core import Source
-from nm_core.artifacts import canonical_json, json_digest, read_artifact, text_digest
+from nm_core.artifacts import (
+    Closed,
+    artifact_source,
+    canonical_json,
+    json_digest,
+    read_artifact,
+    sealed,
+    text_digest,
+)
 from nm_core.diagnostics import error
+from nm_core.json_fields import Field, differences, field_name, locate
 from nm_core.semantics.gf2 import RowSpace, to_bits, to_int
 from nm_core.verdicts import Tier
 from nm_passes.precondition.pairing import Method
@@ -26,17 +33,7 @@ Stored = PathLike[str] | Source | str
 """A path, or else JSON text."""
 
 
-class _Closed(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, rename="camel"):
-    def to_json(self) -> dict[str, Any]:
-        fields: dict[str, Any] = msgspec.to_builtins(self)
-        return fields
-
-    def to_text(self) -> str:
-        """The canonical bytes of its file."""
-        return canonical_json(self.to_json()) + "\n"
-
-
-class PromiseArtifact(_Closed, frozen=True, kw_only=True):
+class PromiseArtifact(Closed, frozen=True, kw_only=True):
     """That one specialization keeps Simon's promise. It does not hold the mask."""
 
     format: Literal["nm-simon-promise"]
@@ -56,21 +53,21 @@ class PromiseArtifact(_Closed, frozen=True, kw_only=True):
     integrity: str
 
 
-class Attempt(_Closed, frozen=True, kw_only=True):
+class Attempt(Closed, frozen=True, kw_only=True):
     bits: str
     digest: str
     rank: int
     """Of this row and all before it."""
 
 
-class Provenance(_Closed, frozen=True, kw_only=True):
+class Provenance(Closed, frozen=True, kw_only=True):
     backend: str | None
     """The one that ran. A cancelled run has none."""
     runtime: str
     profile: str
 
 
-class Run(_Closed, frozen=True, kw_only=True):
+class Run(Closed, frozen=True, kw_only=True):
     format: Literal["nm-simon-run"]
     version: Literal["0.1"]
     plan: Plan
@@ -89,16 +86,6 @@ class Run(_Closed, frozen=True, kw_only=True):
     integrity: str
 
 
-Sealed = TypeVar("Sealed", PromiseArtifact, Run)
-
-
-def sealed(artifact: Sealed) -> Sealed:
-    """With `integrity` set to the digest of all its other fields."""
-    fields = artifact.to_json()
-    del fields["integrity"]
-    return replace(artifact, integrity=json_digest(fields))
-
-
 def conclude(
     plan: Plan,
     promise: PromiseArtifact | None,
@@ -107,10 +94,8 @@ def conclude(
     passes: Callable[[int], bool],
 ) -> Run:
     """The run that these rows make, or with none a cancelled one. `passes` tests a candidate."""
-    space, attempts = RowSpace(), []
-    for index, bits in enumerate(rows):
-        space.add(to_int(bits))
-        attempts.append(Attempt(bits=bits, digest=text_digest(f"{index}:{bits}"), rank=space.rank))
+    space = RowSpace()
+    attempts = tuple(_attempts(rows, space, plan.size))
     outcome: Outcome = "failed"
     mask, dimension = None, plan.size - space.rank
     if not rows:
@@ -123,11 +108,11 @@ def conclude(
         format="nm-simon-run",
         version="0.1",
         plan=plan,
-        plan_digest=json_digest(msgspec.to_builtins(plan)),
+        plan_digest=json_digest(plan.to_json()),
         promise=promise,
         requested_attempts=plan.attempts,
         executed_attempts=len(rows),
-        rows=tuple(attempts),
+        rows=attempts,
         rank=space.rank,
         nullspace_dimension=dimension,
         mask=mask,
@@ -139,66 +124,76 @@ def conclude(
     return sealed(run)
 
 
+def _attempts(rows: Sequence[str], space: RowSpace, size: int) -> Iterator[Attempt]:
+    candidate = 0
+    for index, bits in enumerate(rows):
+        if not candidate and space.rank == size - 1:
+            (candidate,) = space.nullspace(size)
+        # Most rows come after the one candidate is known, and one orthogonal to it is in the span.
+        if not candidate or (to_int(bits) & candidate).bit_count() % 2:
+            space.add(to_int(bits))
+        yield Attempt(bits=bits, digest=text_digest(f"{index}:{bits}"), rank=space.rank)
+
+
+Artifact = TypeVar("Artifact", bound=PromiseArtifact | Run)
+
+
 def read_promise(stored: Stored) -> PromiseArtifact:
     """Raises `CompileError` if it is damaged, or has changed since it was written."""
-    return _checked_promise(_read(stored, {"nm-simon-promise": PromiseArtifact}), name_of(stored))
+    return _read(source_of(stored), {"nm-simon-promise": PromiseArtifact})
 
 
 def read_run(stored: Stored) -> Run:
     """Works the ranks, the mask and every digest out again from the rows, or raises."""
-    return _checked_run(_read(stored, {"nm-simon-run": Run}), name_of(stored))
+    return _read(source_of(stored), {"nm-simon-run": Run})
 
 
-def read_either(stored: Stored) -> PromiseArtifact | Run:
-    found = _read(stored, {"nm-simon-promise": PromiseArtifact, "nm-simon-run": Run})
-    if isinstance(found, Run):
-        return _checked_run(found, name_of(stored))
-    return _checked_promise(found, name_of(stored))
+def read_either(source: Source) -> PromiseArtifact | Run:
+    schemas: dict[str, type[PromiseArtifact | Run]]
+    schemas = {"nm-simon-promise": PromiseArtifact, "nm-simon-run": Run}
+    return _read(source, schemas)
 
 
-def name_of(stored: Stored) -> str:
-    if isinstance(stored, Source):
-        return stored.name
-    return "<artifact>" if isinstance(stored, str) else str(stored)
-
-
-def require_same(key: str, name: str, written: object, found: object, field: str = "") -> None:
-    """Raises `simon.KEY` at the first field in which two JSON values differ."""
-    if written == found:
-        return
-    if isinstance(written, dict) and isinstance(found, dict):
-        for part in written:
-            require_same(key, name, written[part], found[part], f"{field}.{part}".lstrip("."))
-    if isinstance(written, tuple) and isinstance(found, tuple):
-        for index, pair in enumerate(zip(written, found, strict=False)):
-            require_same(key, name, *pair, field=f"{field}[{index}]")
-    values = {"written": canonical_json(written)[:100], "found": canonical_json(found)[:100]}
-    raise error(f"simon.{key}", name=name, field=field, **values)
-
-
-def _read(stored: Stored, schemas: Mapping[str, Any]) -> Any:
+def source_of(stored: Stored) -> Source:
     origin = stored if isinstance(stored, Source | str) else Path(stored)
-    return read_artifact(origin, schemas, limit=MOST_RUN_BYTES, code=TAMPERED)
+    return artifact_source(origin, MOST_RUN_BYTES, TAMPERED)
 
 
-def _checked_promise(promise: PromiseArtifact, name: str, field: str = "") -> PromiseArtifact:
+def require_same(key: str, source: Source, written: object, found: object, at: Field = ()) -> None:
+    """Raises `simon.KEY` at the first field of an artifact that is not as it was found to be."""
+    for field, old, new in differences(written, found, at):
+        values = {"written": canonical_json(old)[:100], "found": canonical_json(new)[:100]}
+        span = locate(source, *field)
+        raise error(f"simon.{key}", span, name=source.name, field=field_name(field), **values)
+
+
+def _read(source: Source, schemas: dict[str, type[Artifact]]) -> Artifact:
+    artifact = read_artifact(source, schemas, limit=MOST_RUN_BYTES, code=TAMPERED)
+    if isinstance(artifact, Run):
+        _check_run(artifact, source)
+    else:
+        _check_promise(artifact, source)
+    return artifact
+
+
+def _check_promise(promise: PromiseArtifact, source: Source, at: Field = ()) -> None:
     expected = sealed(replace(promise, two_to_one=True))
-    require_same("tampered", name, promise.to_json(), expected.to_json(), field)
-    return promise
+    require_same("tampered", source, promise.to_json(), expected.to_json(), at)
 
 
-def _checked_run(run: Run, name: str) -> Run:
-    plan, rows = run.plan, [attempt.bits for attempt in run.rows]
+def _check_run(run: Run, source: Source) -> None:
+    plan, promise, rows = run.plan, run.promise, [attempt.bits for attempt in run.rows]
     for index, bits in enumerate(rows):
         if len(bits) != plan.size or not re.fullmatch("[01]+", bits):
-            raise error("simon.bad-row", name=name, index=index, size=plan.size)
+            span = locate(source, "rows", index, "bits")
+            raise error("simon.bad-row", span, name=source.name, index=index, size=plan.size)
     if rows:
-        require_same("tampered", name, len(rows), plan.attempts, "executedAttempts")
-    if rows or run.promise:
-        promise = run.promise and _checked_promise(run.promise, name, "promise")
+        require_same("tampered", source, len(rows), plan.attempts, ("executedAttempts",))
+    if promise:
+        _check_promise(promise, source, ("promise",))
+    if rows or promise:
         bound = promise and f"{promise.package}::{promise.export}<{promise.size}>"
-        require_same("tampered", name, bound, f"{plan.oracle}<{plan.size}>", "promise")
+        require_same("tampered", source, bound, f"{plan.oracle}<{plan.size}>", ("promise",))
     # Only the oracle can say whether a candidate passes, so that much is taken as written.
-    again = conclude(plan, run.promise, run.provenance, rows, lambda _: run.outcome != "failed")
-    require_same("tampered", name, run.to_json(), again.to_json())
-    return run
+    again = conclude(plan, promise, run.provenance, rows, lambda _: run.outcome != "failed")
+    require_same("tampered", source, run.to_json(), again.to_json())

@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Unpack
 
-import msgspec
 from msgspec.structs import replace
 
 import nm_core as nm
 from nm_core.diagnostics import diagnostic, phrase
 from nm_core.features import GENERIC_SIMON
+from nm_core.json_fields import locate
 from nm_core.options import Settings, resolve_options
 from nm_core.plugins.backend import Monitor
 from nm_passes.precondition.pairing import shares_value_with_zero
@@ -20,12 +20,12 @@ from nm_passes.simon.artifacts import (
     Run,
     Stored,
     conclude,
-    name_of,
     read_either,
     require_same,
+    source_of,
 )
 from nm_passes.simon.kernel import Kernel
-from nm_passes.simon.plan import BACKENDS, Plan, check_range, locate, plan_source, read_plan
+from nm_passes.simon.plan import BACKENDS, Plan, check_range, plan_source, read_plan
 from nm_passes.verify import function_of
 
 _CANNOT_RUN = "NM-EXEC-001"
@@ -102,17 +102,21 @@ class _Earlier:
     """A stored promise or run. All but its rows are compared before anything is simulated."""
 
     def __init__(self, stored: Stored, plan: Plan) -> None:
-        self._artifact = read_either(stored)
-        self._require_same = partial(require_same, "drift", name_of(stored))
+        source = source_of(stored)
+        self._artifact = read_either(source)
+        self._fields = self._artifact.to_json()
+        self._require_same = partial(require_same, "drift", source)
         if isinstance(self._artifact, Run):
-            self._require_same(self._artifact.to_json()["plan"], msgspec.to_builtins(plan), "plan")
+            self._require_same(self._fields["plan"], plan.to_json(), ("plan",))
 
     def check_promise(self, promise: PromiseArtifact) -> None:
-        earlier = self._artifact.promise if isinstance(self._artifact, Run) else self._artifact
-        self._require_same(earlier and earlier.to_json(), promise.to_json(), "promise")
+        if isinstance(self._artifact, Run):
+            self._require_same(self._fields["promise"], promise.to_json(), ("promise",))
+        else:
+            self._require_same(self._fields, promise.to_json())
 
     def check_rows(self, run: Run) -> None:
         if isinstance(self._artifact, Run):
-            earlier, now = self._artifact.to_json(), run.to_json()
+            now = run.to_json()
             for field in "executedAttempts", "rows", "outcome":
-                self._require_same(earlier[field], now[field], field)
+                self._require_same(self._fields[field], now[field], (field,))

@@ -5,14 +5,16 @@ from typing import Unpack, cast
 from msgspec.structs import replace
 
 from nm_core import CompileError, Compiler, Diagnostic, Program, Source, Span
+from nm_core.artifacts import sealed
 from nm_core.diagnostics import Phrase, diagnostic
 from nm_core.ir import Routine
+from nm_core.json_fields import locate
 from nm_core.options import Settings
 from nm_core.profiles import TOLERANCE
 from nm_core.verdicts import Proof
 from nm_passes.packages.resolve import DRIFT
-from nm_passes.simon.artifacts import TAMPERED, VERIFIER_VERSION, PromiseArtifact, sealed
-from nm_passes.simon.plan import Plan, locate
+from nm_passes.simon.artifacts import TAMPERED, VERIFIER_VERSION, PromiseArtifact
+from nm_passes.simon.plan import Plan
 
 _NAME = "<Simon kernel>"
 _TEXT = """fn main() -> BitVec<{size}> {{

@@ -1,18 +1,16 @@
 """`nm-simon-plan@0.1`: what to run, how often, and under which seed."""
 
 import re
-from os.path import isfile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import msgspec
-from msgspec import UNSET, Meta, Struct
+from msgspec import UNSET, Meta
 from msgspec.structs import replace
 
-from nm_core import CompileError, Source, Span
-from nm_core.artifacts import canonical_json, read_artifact
-from nm_core.diagnostics import diagnostic, error
-from nm_core.files import read_source
+from nm_core import CompileError, Source
+from nm_core.artifacts import Closed, artifact_source, canonical_json, read_artifact
+from nm_core.diagnostics import error
+from nm_core.json_fields import locate
 from nm_core.profiles import Profile
 from nm_passes.precondition.hidden_mask import FROZEN_SIZES
 
@@ -26,7 +24,7 @@ _BYTES_BESIDE_A_ROW = 200
 _EXPORT = re.compile(r"package(\.[^\W\d]\w*)+@[0-9]+(\.[0-9]+){1,2}::[^\W\d]\w*")
 
 
-class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Plan(Closed, frozen=True, kw_only=True):
     format: Literal["nm-simon-plan"]
     version: Literal["0.1"]
     oracle: Annotated[str, Meta(max_length=1000)]
@@ -49,12 +47,9 @@ class _Written(Plan, frozen=True, kw_only=True):
 
 def plan_source(path: Path) -> Source:
     try:
-        return read_source(path, MOST_PLAN_BYTES)
+        return artifact_source(path, MOST_PLAN_BYTES)
     except CompileError as refusal:
-        (cause,) = refusal.diagnostics
-        if isfile(path) and path.stat().st_size > MOST_PLAN_BYTES:
-            cause = diagnostic("artifact.too-large", name=path, limit=MOST_PLAN_BYTES)
-        raise CompileError(replace(cause, code=BAD_PLAN)) from None
+        raise CompileError(replace(refusal.diagnostics[0], code=BAD_PLAN)) from None
 
 
 def read_plan(source: Source) -> Plan:
@@ -62,7 +57,7 @@ def read_plan(source: Source) -> Plan:
     written = read_artifact(
         source, {"0.1": _Written}, version_field="version", limit=MOST_PLAN_BYTES, code=BAD_PLAN
     )
-    fields = msgspec.to_builtins(written)
+    fields = written.to_json()
     for extra in sorted(fields.keys() - set(Plan.__struct_fields__)):
         raise error("simon.ideal-only", locate(source, extra), field=extra)
     plan = Plan(**fields)
@@ -85,12 +80,6 @@ def check_range(plan: Plan, source: Source, profile: Profile) -> None:
     if (plan.size + _BYTES_BESIDE_A_ROW) * plan.attempts > MOST_RUN_BYTES:
         sizes = {"size": plan.size, "attempts": plan.attempts, "limit": MOST_RUN_BYTES}
         raise error("simon.too-many-bits", locate(source, "size"), **sizes)
-
-
-def locate(source: Source, field: str) -> Span:
-    """A field and its value. The JSON reader keeps no positions, so this is a search."""
-    found = re.search(rf'"{re.escape(field)}"\s*:\s*("[^"\n]*"|[\w.+-]*)', source.text)
-    return Span(source, *(found.span() if found else (0, 0)))
 
 
 def _quoted(text: str) -> str:

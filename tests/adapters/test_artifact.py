@@ -62,6 +62,23 @@ def test_a_damaged_artifact_is_refused_by_field(old, new, named):
     assert named in outcome.json["diagnostics"][0]["message"]
 
 
+def test_a_long_composite_is_digested_and_counted_whole():
+    Path("long.nm").write_text(
+        """xor_oracle f(x: QReg<2>, y: QReg<1>) { repeat 5001 { CNOT(x[1], y); } }
+        derive phase_oracle mark from xor_oracle f using MinusAncilla<1>;"""
+    )
+    written = adapter("write", "long.nm", "-o", "new.json").json["artifact"]
+    minus = [["X", [2], [], []], ["H", [2], [], []]]
+    listed = [*minus, *[["X", [2], [1], []]] * 5001, *minus[::-1]]
+    assert written["digests"]["expandedCircuit"] == json_digest(listed)
+    assert [written["counts"][key] for key in ("gates", "depth", "twoQubitGates")] == [
+        5005,
+        5005,
+        5001,
+    ]
+    assert written["backends"]["effective"] == "stabilizer"
+
+
 def test_tampering_with_a_fresh_seal_is_found_by_recomputing():
     fields = json.loads(Path("artifact-0.1.json").read_text())
     del fields["integrity"]
@@ -101,4 +118,5 @@ def test_a_cancelled_proof_writes_nothing(monkeypatch):
 
 
 def test_the_source_is_never_the_output():
-    assert adapter("write", "main.nm", "-o", "main.nm").codes == ["NM-FILE-004"]
+    Path("out.json").symlink_to("main.nm")
+    assert adapter("write", "main.nm", "-o", "out.json").codes == ["NM-FILE-004"]

@@ -8,7 +8,7 @@ import pytest
 import nm_core as nm
 from nm_core.options import resolve_options
 from nm_passes.packages.reading import OverlaidSource
-from nm_passes.packages.resolve import find_package
+from nm_passes.packages.resolve import Resolver
 from tests.packages.projects import FOLDER, MAIN, MANIFEST, edit, refusal, succeeds, write
 
 
@@ -92,7 +92,7 @@ def test_a_package_cannot_import_from_the_workspace():
 )
 def test_a_name_is_never_a_path(name, version):
     with pytest.raises(nm.CompileError, match="NM-PACKAGE-002"):
-        find_package(name, version, None, resolve_options(Path("main.nm")))
+        Resolver(resolve_options(Path("main.nm"))).find(name, version)
 
 
 @pytest.mark.parametrize(

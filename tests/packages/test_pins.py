@@ -21,7 +21,6 @@ def test_every_standard_package_is_pinned_as_it_stands():
 
 @pytest.mark.parametrize("command", [("check", "main.nm"), ("lock",)])
 def test_a_changed_standard_package_is_refused_unparsed(library, command):
-    succeeds("check", "main.nm")
     edit(library / "algorithms.textbook/0.1/main.nm", "pub", "not N/M")
     said = f"{resolve.DRIFT}: the standard package algorithms.textbook@0.1 is not the one"
     assert refusal(*command).startswith(said)

@@ -170,6 +170,43 @@ def test_a_backends_text_options_are_not_kept():
     assert records.replay(path, compiler=compiler, backend_options={"token": "other"}).same
 
 
+def test_a_projects_backend_options_are_recorded_and_repeated():
+    seen = []
+
+    class Plugin:
+        @nm.hookimpl
+        def nm_backend(self):
+            ours = nm_backend()[0]
+
+            def assess(job):
+                seen.append(dict(job.options))
+                return nm.Estimate(1, "it is a mock")
+
+            return [replace(ours, name="mock", options=None, assess=assess)]
+
+    edit("nm.toml", "true\n", 'true\n[backends.mock]\ndepth = 3\ntoken = "hunter2"')
+    compiler, path, snapshot = nm.Compiler([Plugin()]), Path("run.json"), Path("all.json")
+    program = compiler.compile_file("main.nm")
+    records.write_record(path, program, nm.run(program, backend="mock"))
+    records.write_snapshot(snapshot, program)
+    assert "hunter2" not in path.read_text() + snapshot.read_text()
+    assert records.replay(path, compiler=compiler).same
+    assert "`token`" in refusal("replay", path, snapshot)
+    assert records.replay(path, snapshot, compiler=compiler, backend_options={"token": "t"}).same
+    assert seen[-1] == {"depth": 3, "token": "t"}
+
+
+def test_a_program_that_has_outgrown_its_backend_is_still_compared():
+    text = "param a: Angle = PI; fn main() { let q = qreg[1]; Rx(q, a); return measure(q); }"
+    write({"main.nm": text})
+    record(run={"backend": "stabilizer"})
+    found = differences("--param", "a=1")
+    assert found["run.backend"][0] == "stabilizer"
+    assert found["result.counts.1"][0] == 200
+    said = nm_cli("replay", "run.json", "--param", "a=1", "--json").json["diagnostics"]
+    assert ("NM-EXEC-001", "warning") in [(d["code"], d["severity"]) for d in said]
+
+
 def test_a_program_compiled_from_text_replays_from_a_file():
     text = "fn main() { let q = qreg[2]; H(q); measure_all(q); }"
     program = nm.compile(text)

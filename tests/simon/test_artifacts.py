@@ -74,6 +74,20 @@ def test_a_changed_row_is_named(run):
     assert "rows[7]" in refusal(read_run, changed(run.to_text(), ["rows", 7, "bits"], "1_1"))
 
 
+def test_a_refusal_points_at_the_field(run, plan):
+    def marked(work, *arguments, **settings):
+        with pytest.raises(nm.CompileError) as raised:
+            work(*arguments, **settings)
+        return raised.value.diagnostics[0].span.text
+
+    text = run.to_text()
+    assert marked(read_run, changed(text, ["rows", 7, "rank"], 9)) == '"rank": 9'
+    assert marked(read_run, changed(text, ["rows", 7, "bits"], "1_1")) == '"bits": "1_1"'
+    assert marked(run_simon, plan(seed=1), expect=text, experimental=True) == '"seed":23'
+    promise = run.promise.to_text()
+    assert marked(run_simon, plan("curved"), expect=promise, experimental=True) == '"export":"good"'
+
+
 def test_rows_out_of_order_or_missing_are_caught(run):
     rows = json.loads(run.to_text())["rows"]
     for others in [*rows[:-2], rows[-1], rows[-2]], rows[:-1], []:
@@ -119,7 +133,8 @@ def test_drift_from_the_lock_fails_before_execution(plan, package, tmp_path, mon
 
 
 def test_an_output_never_replaces_an_input(plan, package):
-    for target in plan(), package:
+    (link := plan().with_name("link.json")).symlink_to(package)
+    for target in plan(), link:
         before = target.read_text()
         assert nm_cli("simon", plan(), "--experimental", "-o", target).status == 1
         assert target.read_text() == before

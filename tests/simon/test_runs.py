@@ -81,11 +81,15 @@ def test_too_low_a_rank_is_inconclusive_and_no_error(plan):
 
 
 @pytest.mark.parametrize(
-    "rows", [("100", "010", "001"), ("100", "010", "110")], ids=["zero", "wrong"]
+    "rows",
+    [("100", "010", "001"), ("110", "001", "111", "100"), ("100", "010", "110")],
+    ids=["zero", "zero after the true mask", "wrong"],
 )
 def test_rows_that_give_no_true_mask_fail(plan, monkeypatch, tmp_path, rows):
     measuring(monkeypatch, rows)
-    outcome = nm_cli("simon", plan(attempts=3), "--json", "--experimental", "-o", tmp_path / "run")
+    path = plan(attempts=len(rows))
+    outcome = nm_cli("simon", path, "--json", "--experimental", "-o", tmp_path / "run")
+    assert [row["rank"] for row in outcome.json["rows"]] == list(ranks_by_listing_the_span(rows))
     assert (outcome.status, outcome.codes) == (1, ["NM-SIMON-008"])
     assert (outcome.json["outcome"], outcome.json["mask"]) == ("failed", None)
     assert read_run(tmp_path / "run").outcome == "failed"

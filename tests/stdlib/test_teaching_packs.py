@@ -9,7 +9,7 @@ from scipy.linalg import expm
 
 import nm_core as nm
 from nm_core.options import resolve_options
-from nm_passes.packages.resolve import find_package
+from nm_passes.packages.resolve import Resolver
 from tests.support.running import assert_distributed
 
 STATES = ["".join(bits) for bits in product("01", repeat=3)]
@@ -119,7 +119,7 @@ def test_simon2_gives_the_rows_orthogonal_to_11():
 
 
 def test_simon2_is_labelled_as_not_generic_and_takes_no_width():
-    package = find_package("algorithms.simon2", "0.3", None, resolve_options())
+    package = Resolver(resolve_options()).find("algorithms.simon2", "0.3")
     assert all("not generic" in source.text for source in (package.manifest, *package.sources))
     source = "use package.algorithms.simon2@0.3; fn main() { let q = qreg[3]; %s(q[0..1], q[2]); }"
     assert nm.check(source % "simon2", experimental=True).ok
