@@ -5,12 +5,15 @@ import math
 from msgspec import Struct
 
 from nm_core.diagnostics import error
-from nm_core.ir import Apply, Bit, Const, Expr, bits_read, rename_bits
+from nm_core.ir import Apply, Bit, Const, Expr, bits_read, rename_bits, subexpressions
 from nm_core.semantics.operators import evaluate
 from nm_core.source import Span
 
 MOST_TESTS = 2048
-_MOST_WORK = 4_000_000
+_MOST_WORK = 60_000_000
+_OPERATOR_WORK = 20
+"""Each test looks at the whole condition, where a bit is one unit of work."""
+_DIGITS = bytes.maketrans(b"\0\1\2", b"01?")
 
 Case = dict[int, int]
 """The values of some bits, in the order in which they are tested."""
@@ -26,7 +29,7 @@ class Decision(Struct, frozen=True):
 def decide(condition: Expr, span: Span | None = None) -> Decision:
     """The cases in which a condition holds and fails."""
     decision = Decision([], [])
-    size = len(bits_read(condition))
+    work = sum(1 if type(node) is Bit else _OPERATOR_WORK for node in subexpressions(condition))
     pending: list[Case] = [{}]
     tests = 0
     while pending:
@@ -36,8 +39,8 @@ def decide(condition: Expr, span: Span | None = None) -> Decision:
             (decision.holds if found.low else decision.fails).append(case)
             continue
         tests += 1
-        if tests > MOST_TESTS or tests * size > _MOST_WORK:
-            raise error("export.condition", span, bits=size)
+        if tests > MOST_TESTS or tests * work > _MOST_WORK:
+            raise error("export.condition", span, bits=len(bits_read(condition)))
         pending += {**case, found.bit: 0}, {**case, found.bit: 1}
     return decision
 
@@ -86,11 +89,14 @@ class _Estimator:
             case Apply("int", (operand,)):
                 return self._range(operand)
             case Apply("bits", operands):
-                return _weighted([self.truth(bit) for bit in operands], 2)
+                digits, bit = self._digits(operands)
+                low, high = (int("0" + digits.replace("?", value), 2) for value in "01")
+                return _Range(low, high, bit)
             case Apply("popcount", (Apply("int", (Apply("bits", operands),)),)):
-                return _weighted([self.truth(bit) for bit in operands], 1)
+                digits, bit = self._digits(operands)
+                return _Range(digits.count("1"), len(digits) - digits.count("0"), bit)
             case Apply("+", operands):
-                return _weighted([self._range(operand) for operand in operands], 1)
+                return _sum([self._range(operand) for operand in operands])
             case Apply("!", (operand,)):
                 inner = self.truth(operand)
                 return _Range(1 - inner.high, 1 - inner.low, inner.bit)
@@ -108,6 +114,17 @@ class _Estimator:
                 return _compared(operator, self._range(left), self._range(right))
         return self._exactly(expr)
 
+    def _digits(self, operands: tuple[Expr, ...]) -> tuple[str, int]:
+        """A bit string, last bit first, with `?` where it is open, and what the first `?` needs."""
+        known = self._known.get
+        values = [known(op.index, 2) if type(op) is Bit else self._digit(op) for op in operands]
+        digits = bytes(values).translate(_DIGITS).decode()
+        return digits[::-1], self.truth(operands[digits.rindex("?")]).bit if "?" in digits else -1
+
+    def _digit(self, expr: Expr) -> int:
+        found = self.truth(expr)
+        return int(found.low) if found.is_exact else 2
+
     def _exactly(self, expr: Expr) -> _Range:
         read = bits_read(expr)
         if unknown := [bit for bit in read if bit not in self._known]:
@@ -116,14 +133,11 @@ class _Estimator:
         return self._range(Const(evaluate(rename_bits(expr, self._known), (0, 1))))
 
 
-def _weighted(parts: list[_Range], base: int) -> _Range:
+def _sum(parts: list[_Range]) -> _Range:
     bit = next((part.bit for part in reversed(parts) if not part.is_exact), -1)
     if any(part.high == math.inf for part in parts):
         return _Range(-math.inf, math.inf, bit)
-    low = high = 0
-    for part in reversed(parts):
-        low, high = low * base + int(part.low), high * base + int(part.high)
-    return _Range(low, high, bit)
+    return _Range(sum(part.low for part in parts), sum(part.high for part in parts), bit)
 
 
 def _compared(operator: str, left: _Range, right: _Range) -> _Range:

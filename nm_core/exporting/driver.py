@@ -7,10 +7,12 @@ from msgspec import Struct
 from nm_core.diagnostics import Diagnostic, error
 from nm_core.exporting.layout import check_bits_are_measured
 from nm_core.exporting.provenance import Provenance, provenance_of
+from nm_core.exporting.sizes import check_size
 from nm_core.ir import Entry, Module, Routine
 from nm_core.plugins.exporter import Exporter, Target
 from nm_core.plugins.loading import blaming, load
 from nm_core.program import Program
+from nm_core.reading.conventions import ShiftedModule
 
 
 class Lowered(Struct, frozen=True):
@@ -25,7 +27,10 @@ class Lowered(Struct, frozen=True):
 
 
 def lowered_for(program: Program, target: Target) -> Lowered:
-    check_bits_are_measured(program.main)
+    read = program.facts["syntax"]
+    check_bits_are_measured(
+        program.main, read.assigned_at if isinstance(read, ShiftedModule) else {}
+    )
     circuit: Module
     circuit, diagnostics = program.derive("circuit", target=target)
     assert circuit.main is not None
@@ -49,6 +54,8 @@ def export_circuit(program: Program, format: str) -> Any:
     exporter = program.registry.find(Exporter, format)
     if exporter.build is None:
         raise error("export.text-only", format=format)
-    text = export(program, format)
+    lowered = lowered_for(program, exporter.target)
+    check_size(lowered.main.routine, "export.too-large-to-build")
+    text = write(exporter, lowered)
     with blaming(exporter):
         return load(exporter.build)(text)

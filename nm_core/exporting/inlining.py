@@ -1,9 +1,10 @@
 """Opens the calls and repeats of a lowered body."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, repeat
 
 from nm_core.diagnostics import error
+from nm_core.exporting.sizes import Keep
 from nm_core.ir import (
     Assert,
     Barrier,
@@ -15,35 +16,22 @@ from nm_core.ir import (
     Operation,
     Repeat,
     Reset,
-    Routine,
     Wires,
     blocks,
     rename_bits,
 )
-from nm_core.plugins.exporter import MOST_OPERATIONS
 from nm_core.profiles import FULL
 
-_Keep = Callable[[Call | Repeat], bool] | None
 _Place = tuple[Wires, Wires] | None
 """Where a body's wires and bits are, or `None` if they are where they say."""
 
 
-def check_size(routine: Routine) -> None:
-    """Refuses a routine that is too large to write out operation by operation."""
-    if routine.budget.operations > MOST_OPERATIONS:
-        raise error(
-            "export.too-large",
-            routine.origin.span if routine.origin else None,
-            limit=MOST_OPERATIONS,
-        )
-
-
-def inline(body: Body, keep: _Keep = None) -> Iterator[Operation]:
+def inline(body: Body, keep: Keep = None) -> Iterator[Operation]:
     """The operations in order, with no calls or repeats but those to `keep`, in branches too."""
     return _inline(body, keep, None, 0)
 
 
-def _inline(body: Body, keep: _Keep, place: _Place, depth: int) -> Iterator[Operation]:
+def _inline(body: Body, keep: Keep, place: _Place, depth: int) -> Iterator[Operation]:
     stack: list[tuple[Iterator[Operation], _Place]] = [(iter(body), place)]
     while stack:
         ops, place = stack[-1]
@@ -54,13 +42,15 @@ def _inline(body: Body, keep: _Keep, place: _Place, depth: int) -> Iterator[Oper
                     targets, controls = (*map(wire, op.targets),), (*map(wire, op.controls),)
                     op = Gate(op.name, targets, controls, op.angles, op.span)
                 yield op
-            elif type(op) is Repeat and keep and keep(op):
-                yield Repeat(
-                    op.count, tuple(_inline(op.body, keep, place, depth)), op.span, op.origin
-                )
-            elif type(op) is Repeat:
-                stack.append((chain.from_iterable(repeat(op.body, op.count)), place))
+            elif type(op) is Repeat and op.count == 1:
+                stack.append((iter(op.body), place))
                 break
+            elif type(op) is Repeat:
+                once = tuple(_inline(op.body, keep, place, depth))
+                if keep and keep(op):
+                    yield Repeat(op.count, once, op.span, op.origin)
+                elif once:
+                    yield from chain.from_iterable(repeat(once, op.count))
             elif type(op) is Call and not (keep and keep(op)):
                 if op.routine.budget.operations:
                     stack.append((iter(op.routine.body), _callee_place(op, place)))

@@ -1,12 +1,13 @@
 """Legal, distinct registers that cover all of a routine's qubits and bits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
 from nm_core.diagnostics import error
 from nm_core.exporting.text import Namer
 from nm_core.ir import Apply, Bit, Call, Const, Entry, Expr, Measure, Register, walk
+from nm_core.source import Span
 
 
 class BitRegister(Struct, frozen=True):
@@ -46,7 +47,7 @@ def result_bits(entry: Entry) -> tuple[int, ...]:
     return plain_bits(entry.collect.row if entry.collect else entry.result)
 
 
-def check_bits_are_measured(entry: Entry) -> None:
+def check_bits_are_measured(entry: Entry, assigned_at: Mapping[int, Span]) -> None:
     """Refuses a circuit from another language whose own bits were assigned, as no export assigns.
 
     What an N/M `main` computes from its bits is not among them, and becomes a comment.
@@ -59,7 +60,7 @@ def check_bits_are_measured(entry: Entry) -> None:
     }
     for index, bit in enumerate(entry.result.operands if entry.result.operator == "bits" else ()):
         if bit != Bit(index) and (bit != Const(0) or index in touched):
-            raise error("export.assigned-bit", index=index)
+            raise error("export.assigned-bit", assigned_at.get(index), index=index)
 
 
 def bit_registers(entry: Entry, namer: Namer) -> list[BitRegister]:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from nm_core.diagnostics import error
 from nm_core.exporting.inlining import inline
+from nm_core.exporting.sizes import check_size
 from nm_core.ir import (
     Apply,
     Assert,
@@ -29,7 +30,6 @@ from nm_core.ir import (
     map_routines,
     walk,
 )
-from nm_core.plugins.exporter import MOST_OPERATIONS
 
 
 def split_final_measurements(routine: Routine) -> tuple[Routine, dict[int, int]] | None:
@@ -73,10 +73,12 @@ def measuring_outside_branches(routine: Routine, format_name: str, resets_too: b
 
 def _trace(routine: Routine) -> Iterator[Operation]:
     """Its operations in order, with unitary calls and repeats left whole."""
-    budget = routine.budget
-    if budget.operations - budget.gates - budget.barriers > MOST_OPERATIONS:
-        raise error("export.too-dynamic", limit=MOST_OPERATIONS)
-    return inline(routine.body, keep=lambda op: budget_of([op]).is_unitary)
+    check_size(routine, "export.too-dynamic", keep=_is_unitary)
+    return inline(routine.body, keep=_is_unitary)
+
+
+def _is_unitary(op: Operation) -> bool:
+    return budget_of([op]).is_unitary
 
 
 def _disturbed(op: Operation) -> Iterable[int]:

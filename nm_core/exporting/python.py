@@ -40,12 +40,16 @@ from nm_core.ir import (
 _RESERVED = (*keyword.kwlist, "build_circuit", "pi", "input", "int", "len", "list", "range", "zip")
 _DEEPEST_BLOCK = 12
 """Python refuses 20 nested blocks, so what lies deeper moves to a function of its own."""
+_LONGEST_BLOCK = 2000
+"""Python takes kilobytes to compile a line, so a longer block is cut into functions."""
+_SECTION_END = "\n\n\n"
 
 
 def build_circuit(text: str) -> Any:
     """The circuit of a module that one of our writers has just written."""
     namespace: dict[str, Any] = {"__name__": "nm_export"}
-    exec(compile(text, "<export>", "exec"), namespace)
+    for section in text.split(_SECTION_END):
+        exec(compile(section, "<export>", "exec"), namespace)
     return namespace["build_circuit"]()
 
 
@@ -136,7 +140,7 @@ class ModuleWriter(ABC):
         functions = [self._helper(routine) for routine in self._pending]
         header = self.lowered.provenance.comment("#", self.framework, tuple(self.remarks))
         imports = "\n".join(sorted(self.imports, key=lambda line: line.split()[1]))
-        return "\n\n\n".join([f"{header}\n{imports}", *self.support, *functions, entry]) + "\n"
+        return _SECTION_END.join([f"{header}\n{imports}", *self.support, *functions, entry]) + "\n"
 
     def _declare(self, routine: Routine, name: str) -> None:
         namer = Namer(self._globals)
@@ -165,8 +169,10 @@ class ModuleWriter(ABC):
         return "\n    ".join([f"def {name}({parameters}):", *self._enter(routine, qubits, bits)])
 
     def _block(self, body: Body, depth: int) -> list[str]:
-        if depth > _DEEPEST_BLOCK:
-            body = (self._moved_out(body),)
+        # A function of its own costs time for each qubit and bit that it is handed.
+        most = _LONGEST_BLOCK + (self._routine.width + self._routine.bit_count) // 10
+        if depth > _DEEPEST_BLOCK or len(body) > most:
+            body = tuple(self._moved_out(body[i : i + most]) for i in range(0, len(body), most))
         lines: list[str] = []
         qubit = self.qubits.elements.__getitem__
         for op in body:

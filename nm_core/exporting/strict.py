@@ -3,14 +3,28 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from nm_core.diagnostics import error
-from nm_core.exporting.conditions import Case, decide
-from nm_core.exporting.inlining import check_size, inline
+from nm_core.exporting.conditions import Case, Decision, decide
+from nm_core.exporting.inlining import inline
 from nm_core.exporting.layout import BitRegister
-from nm_core.ir import Apply, Assert, Bit, Body, Const, If, Operation, Routine, budget_of, unsigned
+from nm_core.exporting.sizes import check_size
+from nm_core.ir import (
+    Apply,
+    Assert,
+    Bit,
+    Body,
+    Const,
+    Expr,
+    If,
+    Operation,
+    Routine,
+    budget_of,
+    unsigned,
+)
 from nm_core.plugins.exporter import MOST_OPERATIONS
 
 _DEEPEST_TREE = 32
 """Readers parse nested blocks by recursion."""
+_MOST_REMEMBERED = 16
 
 
 def strict_operations(routine: Routine, registers: Sequence[BitRegister]) -> Iterator[Operation]:
@@ -31,6 +45,7 @@ class Branches:
     def __init__(self, registers: Sequence[BitRegister], size: int = 0) -> None:
         self._registers = {frozenset(r.bits): r.bits for r in registers if len(r.bits) > 1}
         self._size = size
+        self._decisions: dict[Expr, Decision] = {}
 
     def simplified(self, operations: Iterable[Operation]) -> Iterator[Operation]:
         for op in operations:
@@ -43,7 +58,10 @@ class Branches:
         then, otherwise = (*self.simplified(branch.body),), (*self.simplified(branch.otherwise),)
         if not then and not otherwise:
             return ()
-        decision = decide(branch.condition, branch.span)
+        if (decision := self._decisions.get(branch.condition)) is None:
+            decision = decide(branch.condition, branch.span)
+            if len(self._decisions) < _MOST_REMEMBERED:
+                self._decisions[branch.condition] = decision
         sides = (decision.holds, then, otherwise), (decision.fails, otherwise, then)
         for cases, inside, outside in sides:
             if len(cases) == 1 and (bits := self._registers.get(frozenset(cases[0]))):

@@ -4,14 +4,20 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
+
+from msgspec.structs import replace
 
 from nm_core import ir
-from nm_core.diagnostics import error
+from nm_core.diagnostics import CompileError, Phrase, error, phrase
 from nm_core.ir import Body, Routine
 from nm_core.pipeline.runner import Context
 from nm_core.reading import modifiers
 from nm_core.reading.circuit import Circuit
+
+_STEPS_PER_COPY = 10
+"""A framework takes about so much longer to copy an operation than we take to read one."""
+_MOST_PLACES_SHOWN = 8
 
 
 class Builder:
@@ -23,6 +29,7 @@ class Builder:
         self._names = Counter(["main"])
         self._depth = 0
         self._steps = 0
+        self._rounds = 1
 
     def step(self, count: int = 1) -> None:
         self._steps += count
@@ -40,6 +47,17 @@ class Builder:
             raise error("reader.too-deep", name=name, limit=self._profile.depth) from None
         finally:
             self._depth -= 1
+
+    @contextmanager
+    def unrolling(self, rounds: int, length: int) -> Iterator[None]:
+        """Refuses a loop before it is read, if it and those around it must pass the limit."""
+        outer, self._rounds = self._rounds, self._rounds * rounds
+        try:
+            if self._rounds * length * _STEPS_PER_COPY > self._profile.steps:
+                raise error("reader.too-long", limit=self._profile.steps)
+            yield
+        finally:
+            self._rounds = outer
 
     def routine(self, name: str, width: int, body: Body, bit_count: int = 0) -> Routine:
         key = name, width, bit_count, body
@@ -72,6 +90,20 @@ class Builder:
     def _check_width(self, width: int) -> None:
         if width > self._profile.register_width:
             raise error("reader.too-wide", limit=self._profile.register_width)
+
+
+def located(refusal: CompileError, index: int, name: str) -> CompileError:
+    """The same refusal, as that of one instruction of a circuit, a definition or a block."""
+    found = refusal.diagnostics[0]
+    words, inner = found.words, cast(list[dict[str, object]], found.data.get("instructions", []))
+    if inner and isinstance(words, Phrase):
+        words = cast(Phrase, words.arguments["what"])
+    trail = [{"index": index, "name": name}, *inner]
+    *outer, place = (phrase("reader.instruction", **step) for step in trail[:_MOST_PLACES_SHOWN])
+    for step in reversed(outer):
+        place = phrase("reader.inside", outer=step, inner=place)
+    found = replace(found, words=phrase("reader.located", what=words, place=place))
+    return CompileError(found.with_data(instructions=trail))
 
 
 def real(value: Any, name: str) -> float:

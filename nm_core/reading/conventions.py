@@ -1,6 +1,7 @@
-"""Where the OpenQASM texts give a gate another global phase than Qiskit, and we, do."""
+"""What an OpenQASM file says that the IR does not, such as where its phases are not Qiskit's."""
 
 import math
+from collections.abc import Mapping
 
 from nm_core.ir import Module
 from nm_core.profiles import TOLERANCE
@@ -14,6 +15,8 @@ class ShiftedModule(Module, frozen=True, eq=False, dict=True):
     """The global phase that `main` would gain if its gates were read by the specification."""
     shifted_at: Span | None = None
     """The first gate that adds to it."""
+    assigned_at: Mapping[int, Span] = {}
+    """For each bit of the result that was assigned, the last statement that did so."""
 
 
 def is_whole_turns(angle: float) -> bool:

@@ -155,7 +155,8 @@ def _rotation(gate: Gate, target: Target) -> Iterator[list[Gate]]:
 def _in_gray_code(gate: Gate) -> list[Gate]:
     """A share of the rotation for each parity of the controls, each one CNOT from the last."""
     (wire,), controls, (angle,) = gate.targets, gate.controls, gate.angles
-    count, gates = 1 << len(controls), []
+    count = 1 << len(controls)
+    gates: list[Gate] = []
     for step in range(1, count + 1):
         changing = controls[min((step & -step).bit_length(), len(controls)) - 1]
         gates += on(gate.name, wire, (angle if step % 2 else -angle) / count), flip(wire, changing)

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from nm_core import Target
 from nm_core.ir import Gate
 from nm_passes.lower.angles import EIGHTH, PHASE_GATES, eighths
-from nm_passes.lower.toffoli import on
+
+_Part = str | float | tuple[str, *tuple[float, ...]]
+"""A gate's name, a global phase, or a gate's name and angles."""
 
 _LONGEST_CHAIN = 8
 _QUARTER = math.pi / 2
@@ -17,6 +19,7 @@ class OneQubitRoutes:
     def __init__(self, target: Target) -> None:
         self._target = target
         self._routes: dict[tuple[object, ...], tuple[float, int]] = {}
+        self._followed: dict[tuple[Gate, int], list[Gate]] = {}
 
     def reaches(self, gate: Gate) -> bool:
         return self._route(gate, _LONGEST_CHAIN)[0] < math.inf
@@ -25,8 +28,12 @@ class OneQubitRoutes:
         """The target's gates for a gate that it `reaches`."""
         if self._target.allows(gate.name, 0):
             return [gate]
-        parts = list(self._identities(gate))[self._route(gate, steps)[1]]
-        return [native for part in parts for native in self.follow(part, steps - 1)]
+        if (gates := self._followed.get((gate, steps))) is None:
+            parts = _spelled(gate, self._identities(gate)[self._route(gate, steps)[1]])
+            gates = [native for part in parts for native in self.follow(part, steps - 1)]
+            if not gate.angles:
+                self._followed[gate, steps] = gates
+        return gates
 
     def _route(self, gate: Gate, steps: int) -> tuple[float, int]:
         """The fewest gates within some steps, and the identity to start with."""
@@ -38,26 +45,25 @@ class OneQubitRoutes:
         key = steps, gate.name, *map(eighths, gate.angles)
         if key not in self._routes:
             self._routes[key] = min(
-                (sum(self._route(part, steps - 1)[0] for part in parts), index)
-                for index, parts in enumerate(self._identities(gate))
+                (sum(self._route(part, steps - 1)[0] for part in _spelled(gate, word)), index)
+                for index, word in enumerate(self._identities(gate))
             )
         return self._routes[key]
 
-    def _identities(self, gate: Gate) -> Iterator[list[Gate]]:
+    def _identities(self, gate: Gate) -> list[list[_Part]]:
         if self._target.allows("U", 0) and (angles := _as_general(gate)):
-            yield [on("U", gate.targets[0], *angles)]
-        for word in _words(gate):
-            yield [_spelled(gate.targets[0], part) for part in word]
+            return [[("U", *angles)], *_words(gate)]
+        return _words(gate)
 
 
-_Part = str | float | tuple[str, float]
-"""A gate's name, a global phase, or a rotation."""
-
-
-def _spelled(wire: int, part: _Part) -> Gate:
-    if isinstance(part, float):
-        return Gate("GPhase", (), (), (part,))
-    return on(part, wire) if isinstance(part, str) else on(part[0], wire, part[1])
+def _spelled(gate: Gate, word: list[_Part]) -> Iterator[Gate]:
+    for part in word:
+        if isinstance(part, float):
+            yield Gate("GPhase", (), (), (part,))
+        elif isinstance(part, str):
+            yield Gate(part, gate.targets)
+        else:
+            yield Gate(part[0], gate.targets, (), part[1:])
 
 
 def _as_general(gate: Gate) -> tuple[float, ...]:

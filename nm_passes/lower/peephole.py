@@ -10,12 +10,19 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from nm_core import Target
+from nm_core.gates import GATES
 from nm_core.ir import Barrier, Body, Call, Gate, If, Measure, Operation, Reset, walk
 from nm_passes.lower.angles import EIGHTH, PHASE_GATES, angle_sum, eighths, phase_terms, would_swamp
 
 _ROTATIONS = frozenset({"Rx", "Ry", "Rz", "RXX", "RYY", "RZZ"})
 _NAMED_PHASES = {count % 8: name for name, count in PHASE_GATES.items()}
 _X_POWERS = {"SX": 1, "X": 2, "SXdg": 3}
+_FAMILIES = {
+    **{name: min(name, gate.inverse) for name, gate in GATES.items()},
+    **dict.fromkeys(_X_POWERS, "X"),
+    **dict.fromkeys(PHASE_GATES, "P"),
+}
+"""Only two gates of one family can make one gate."""
 
 
 def simplify(body: Iterable[Operation], target: Target) -> Body:
@@ -36,8 +43,8 @@ def simplify(body: Iterable[Operation], target: Target) -> Body:
 class _Neighbours:
     def __init__(self, target: Target) -> None:
         self._target = target
-        self._on_wire: defaultdict[int, list[int]] = defaultdict(lambda: [-1])
-        self.operations: list[Operation | None] = []
+        self._on_wire: defaultdict[int, list[int]] = defaultdict(lambda: [0])
+        self.operations: list[Operation | None] = [None]
         self.phases: Counter[float] = Counter()
 
     def add(self, op: Operation) -> None:
@@ -46,24 +53,30 @@ class _Neighbours:
         self.operations.append(op)
 
     def add_gate(self, gate: Gate) -> None:
-        wires = gate.targets + gate.controls
-        if (phase := _scalar(gate)) is not None and not (phase and gate.controls):
-            self.phases[phase] += 1
-            return
-        index = self._on_wire[wires[0]][-1]
-        before = self.operations[index] if index >= 0 else None
+        if gate.angles or gate.name == "I":
+            phase = _scalar(gate)
+            if phase is not None and not (phase and gate.controls):
+                self.phases[phase] += 1
+                return
+        wires, on_wire, operations = gate.targets + gate.controls, self._on_wire, self.operations
+        index = on_wire[wires[0]][-1]
+        before = operations[index]
         if (
             type(before) is Gate
+            and _FAMILIES[before.name] == _FAMILIES[gate.name]
             and len(before.targets) + len(before.controls) == len(wires)
-            and all(self._on_wire[wire][-1] == index for wire in wires)
+            and (len(wires) == 1 or all(on_wire[wire][-1] == index for wire in wires))
             and (joined := self._joined(before, gate))
         ):
-            self.operations[index] = None
+            operations[index] = None
             for wire in wires:
-                self._on_wire[wire].pop()
+                on_wire[wire].pop()
             self.add_gate(joined)
-        else:
-            self.add(gate)
+            return
+        index = len(operations)
+        operations.append(gate)
+        for wire in wires:
+            on_wire[wire].append(index)
 
     def _joined(self, first: Gate, second: Gate) -> Gate | None:
         """One gate that does the work of two on the same wires."""
@@ -109,7 +122,9 @@ def _scalar(gate: Gate) -> float | None:
         return 0.0
     if gate.name == "GPhase":
         return gate.angles[0]
-    if len(gate.angles) == 1 and (count := eighths(gate.angles[0])) is not None and not count % 8:
+    if len(gate.angles) > 1 or 1e-9 < gate.angles[0] % math.tau < 6.28:
+        return None
+    if (count := eighths(gate.angles[0])) is not None and not count % 8:
         return math.pi if gate.name in _ROTATIONS and count % 16 else 0.0
     return None
 

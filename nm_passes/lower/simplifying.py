@@ -1,9 +1,12 @@
 """Lowering for a hardware basis, with a round of simplification at each level of gates."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from nm_core import Target
-from nm_core.exporting.inlining import check_size, inline
+from nm_core.exporting.inlining import inline
+from nm_core.exporting.sizes import check_size
 from nm_core.gates import GATES
 from nm_core.ir import Call, Entry, Module, Routine, map_routines
 from nm_passes.lower.peephole import simplify
@@ -16,21 +19,22 @@ _ONE_QUBIT = {name: 0 for name, gate in GATES.items() if gate.targets == 1}
 
 def lower_and_simplify(main: Routine, target: Target) -> tuple[Routine, tuple[Routine, ...]]:
     """`main` without calls, and each oracle as it went into it."""
-    check_size(main)
+    main = lower_routine(main, Synthesiser(_EVERY_GATE))
     partway = replace(target, gates={**_ONE_QUBIT, **target.gates})
-    for synthesiser, level in (
-        (Synthesiser(_EVERY_GATE), _EVERY_GATE),
-        (Synthesiser(target, keep_one_qubit=True), partway),
-        (Synthesiser(target), target),
+    for level, synthesiser in (
+        (_EVERY_GATE, Synthesiser(target, keep_one_qubit=True)),
+        (partway, Synthesiser(target)),
     ):
-        main = _simplified(lower_routine(main, synthesiser), level)
-    oracles = tuple(Module(roots=(main,)).oracles)
-    return replace(main, body=simplify(inline(main.body), target)), oracles
+        check_size(main, parts=partial(synthesiser.count, width=main.width))
+        main = lower_routine(_simplified(main, level), synthesiser)
+    main = _simplified(main, target)
+    if oracles := tuple(Module(roots=(main,)).oracles):
+        main = replace(main, body=simplify(inline(main.body), target))
+    return main, oracles
 
 
 def _simplified(main: Routine, level: Target) -> Routine:
     """Oracles stay whole, as each is to be proved again. Every other call is opened."""
-    check_size(main)
 
     def is_oracle(op: object) -> bool:
         return type(op) is Call and op.routine.contract is not None

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from nm_core import Target
 from nm_core.diagnostics import CompileError, error
 from nm_core.gates import spelling
-from nm_core.ir import Gate
+from nm_core.ir import Gate, Operation, Wires
 from nm_core.plugins.exporter import MOST_OPERATIONS
 from nm_passes.lower.identities import TooLarge, identities
 from nm_passes.lower.one_qubit import OneQubitRoutes
@@ -30,6 +30,13 @@ class Synthesiser:
             raise too_large(gate) from None
         return lowered
 
+    def count(self, gate: Gate, width: int) -> int:
+        """How many gates `lower` would give. One that it would refuse may yet cancel."""
+        try:
+            return len(self._template(gate, _can_borrow(gate, width)) or (gate,))
+        except TooLarge:
+            raise too_large(gate) from None
+
     def _refusal(self, gate: Gate) -> CompileError:
         name = spelling(gate.name, len(gate.controls))
         if gate.angles:
@@ -39,18 +46,14 @@ class Synthesiser:
         return error(key, gate.span, gate=name, target=self.target.name)
 
     def _attempt(self, gate: Gate, width: int) -> list[Gate] | None:
-        wires = (*gate.targets, *gate.controls)
-        template = self._template(gate, can_borrow=len(wires) < width)
-        if template is None:
+        can_borrow = _can_borrow(gate, width)
+        if (template := self._template(gate, can_borrow)) is None:
             return None
-        place = (*wires, first_idle(wires)).__getitem__
-        span = gate.span
-        return [
-            Gate(
-                g.name, tuple(map(place, g.targets)), tuple(map(place, g.controls)), g.angles, span
-            )
-            for g in template
-        ]
+        place, span = _Places({(): (), (0,): gate.targets[:1] or gate.controls[:1]}), gate.span
+        place.wires = gate.targets + gate.controls
+        if can_borrow:
+            place.wires += (first_idle(place.wires),)
+        return [Gate(g.name, place[g.targets], place[g.controls], g.angles, span) for g in template]
 
     def _template(self, gate: Gate, can_borrow: bool) -> list[Gate] | None:
         """The gate lowered with its targets first, then its controls, then a wire to borrow."""
@@ -76,17 +79,36 @@ class Synthesiser:
     def _all(self, parts: list[Gate], width: int) -> list[Gate] | None:
         gates: list[Gate] = []
         for part in parts:
-            if (lowered := self._attempt(part, width)) is None:
+            if self.target.allows(part.name, len(part.controls)):
+                gates.append(part)
+            elif (lowered := self._attempt(part, width)) is None:
                 return None
-            gates += lowered
-            if len(gates) > MOST_OPERATIONS:
-                raise TooLarge
+            else:
+                gates += lowered
+                if len(gates) > MOST_OPERATIONS:
+                    raise TooLarge
         return gates
+
+
+def _can_borrow(gate: Gate, width: int) -> bool:
+    # No gate on three qubits or fewer has a use for another.
+    return 3 < len(gate.targets) + len(gate.controls) < width
+
+
+class _Places(dict[Wires, Wires]):
+    """Where the wires of a template's gates go. Gates on the same wires share one tuple."""
+
+    __slots__ = ("wires",)
+    wires: Wires
+
+    def __missing__(self, local: Wires) -> Wires:
+        placed = self[local] = tuple([self.wires[wire] for wire in local])
+        return placed
 
 
 def first_idle(busy: Collection[int]) -> int:
     return min(set(range(len(busy) + 1)).difference(busy))
 
 
-def too_large(gate: Gate) -> CompileError:
-    return error("export.too-large", gate.span, limit=MOST_OPERATIONS)
+def too_large(at: Operation) -> CompileError:
+    return error("export.too-large", at.span, limit=MOST_OPERATIONS)

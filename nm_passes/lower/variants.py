@@ -10,6 +10,7 @@ from collections.abc import Generator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from nm_core.exporting.sizes import WHOLE
 from nm_core.ir import (
     Adjoint,
     Body,
@@ -56,6 +57,11 @@ class _Shared(Struct):
     native: set[tuple[str, int]]
     size: int = 0
 
+    def grow(self, size: int, at: Operation) -> None:
+        self.size += size
+        if self.size > WHOLE * MOST_OPERATIONS:
+            raise too_large(at)
+
 
 class _Variant:
     def __init__(self, use: _Use, shared: _Shared) -> None:
@@ -63,6 +69,7 @@ class _Variant:
         self._shared = shared
         self._width = use.routine.width + use.controls
         self._borrows = False
+        self._computed: dict[tuple[int, bool], tuple[list[Operation], int]] = {}
 
     def build(self) -> Generator[_Use, None, None]:
         use, variants = self._use, self._shared.variants
@@ -94,6 +101,8 @@ class _Variant:
         self, body: Body, controls: Wires, inverted: bool, out: list[Operation]
     ) -> Generator[_Use, None, None]:
         native = self._shared.native
+        if body:
+            self._shared.grow(len(body) * max(WHOLE, len(controls) + 1), body[0])
         for op in reversed(body) if inverted else body:
             if type(op) is Gate:
                 if inverted:
@@ -116,9 +125,9 @@ class _Variant:
                     yield from self._block(op.body, controls + op.controls, inverted, out)
                 case Within():
                     # Where the controls do not fire, the compute block meets its own inverse.
-                    yield from self._block(op.compute, (), False, out)
+                    yield from self._compute(op, False, out)
                     yield from self._block(op.body, controls, inverted, out)
-                    yield from self._block(op.compute, (), True, out)
+                    yield from self._compute(op, True, out)
                 case Repeat():
                     once: list[Operation] = []
                     yield from self._block(op.body, controls, inverted, once)
@@ -135,6 +144,19 @@ class _Variant:
                 case _:
                     out.append(op)
 
+    def _compute(
+        self, within: Within, inverted: bool, out: list[Operation]
+    ) -> Generator[_Use, None, None]:
+        """Lowered once each way, as one `within` in the compute block of another doubles it."""
+        key, before = (id(within), inverted), self._shared.size
+        if key in self._computed:
+            self._shared.grow(self._computed[key][1], within)
+        else:
+            lowered: list[Operation] = []
+            yield from self._block(within.compute, (), inverted, lowered)
+            self._computed[key] = lowered, self._shared.size - before if lowered else 0
+        out += self._computed[key][0]
+
     def _gate(self, gate: Gate) -> list[Gate]:
         shared = self._shared
         if shared.synthesiser.target.allows(gate.name, len(gate.controls)):
@@ -143,9 +165,7 @@ class _Variant:
         lowered = shared.synthesiser.lower(gate, self._width + self._use.can_borrow)
         if len(gate.targets) + len(gate.controls) == self._width:
             self._borrows |= any(self._width in part.targets for part in lowered)
-        shared.size += len(lowered)
-        if shared.size > MOST_OPERATIONS:
-            raise too_large(gate)
+        shared.grow(WHOLE * (len(lowered) - 1), gate)
         return lowered
 
     def _call(

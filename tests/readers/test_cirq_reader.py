@@ -144,3 +144,27 @@ def test_what_cannot_be_read_is_refused():
     assert refusal(cirq.X(q).with_classical_controls("never")).code == "NM-READ-003"
     assert refusal(Claimed(cirq.X, cirq.Z)).code == "NM-READ-004"
     assert refusal(cirq.X(cirq.LineQubit(10**9))).code == "NM-READ-005"
+
+
+def test_a_refusal_names_the_operation():
+    a, b = cirq.LineQubit.range(2)
+    inner = cirq.FrozenCircuit(cirq.X(b), cirq.bit_flip(0.1)(b))
+    found = refusal(cirq.Circuit(cirq.H(a), cirq.CNOT(a, b), cirq.CircuitOperation(inner)))
+    assert found.data["instructions"] == [
+        {"index": 2, "name": "CircuitOperation"},
+        {"index": 1, "name": "BitFlipChannel"},
+    ]
+
+
+def test_nested_repetitions_that_measure_are_refused_before_they_are_unrolled():
+    circuit = cirq.FrozenCircuit(cirq.measure(cirq.LineQubit(0), key="m"))
+    for _ in range(3):
+        repeated = cirq.CircuitOperation(circuit, repetitions=1000, use_repetition_ids=False)
+        circuit = cirq.FrozenCircuit(repeated)
+    assert refusal(circuit).code == "NM-READ-005"
+
+
+def test_controls_that_may_have_either_value_are_not_multiplied_out():
+    *controls, target = cirq.LineQubit.range(13)
+    op = cirq.X(target).controlled_by(*controls, control_values=[1, *[(0, 1)] * 11])
+    assert read(op).body == (ir.Gate("X", (12,), (0,)),)

@@ -91,3 +91,8 @@ def test_what_cannot_be_read_is_refused():
     assert refusal(qml.BitFlip(0.1, 0)).code == "NM-READ-003"
     assert refusal(qml.pow(qml.RZ(3 * np.pi, 0), 0.5)).code == "NM-READ-003"
     assert refusal(qml.X(0) + qml.Z(0)).code == "NM-READ-004"
+
+
+def test_a_refusal_names_the_operation():
+    script = qml.tape.QuantumScript([qml.H(0), qml.CRX(np.array([0.1, 0.2]), [0, 1])])
+    assert refusal(script).data["instructions"] == [{"index": 1, "name": "CRX"}]

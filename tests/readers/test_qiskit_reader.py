@@ -168,3 +168,41 @@ def test_a_definition_that_holds_itself_is_refused():
     gate.definition = QuantumCircuit(1)
     gate.definition.append(gate, [0], copy=False)
     assert refusal(holding(gate)).code == "NM-READ-005"
+
+
+def test_a_refusal_names_the_instruction_and_the_one_inside_it():
+    inner, circuit = QuantumCircuit(1, name="layer"), QuantumCircuit(2)
+    inner.h(0)
+    inner.rx(Parameter("theta"), 0)
+    circuit.h([0, 1])
+    circuit.append(inner.to_gate(), [1])
+    found = refusal(circuit)
+    assert found.data["instructions"] == [{"index": 2, "name": "layer"}, {"index": 1, "name": "rx"}]
+    assert found.message.endswith("\nat: instruction 2 (`layer`), in that instruction 1 (`rx`)")
+
+
+def test_nested_loops_are_refused_before_they_are_unrolled():
+    circuit = QuantumCircuit(1)
+    loop = circuit.for_loop
+    with loop(range(1000)) as i, loop(range(1000)) as j, loop(range(1000)) as k:
+        circuit.rx(i + j + k, 0)
+    assert refusal(circuit).code == "NM-READ-005"
+
+
+@pytest.mark.parametrize("value", [0, 137, 299, 300])
+def test_a_switch_of_many_cases_takes_the_right_one(value):
+    circuit = QuantumCircuit(11, 9)
+    circuit.add_register(seen := ClassicalRegister(2))
+    for wire in range(9):
+        if value >> wire & 1:
+            circuit.x(wire)
+    circuit.measure(range(9), range(9))
+    with circuit.switch(circuit.cregs[0]) as case:
+        for label in range(300):
+            with case(label):
+                circuit.x(9) if label == value else circuit.id(9)
+        with case(case.DEFAULT):
+            circuit.x(10)
+    circuit.measure([9, 10], seen)
+    (outcome,) = counts(circuit, shots=1)
+    assert outcome[9:] == ("10" if value < 300 else "01")

@@ -9,10 +9,10 @@ import cirq
 import sympy
 
 from nm_core import Context, ir
-from nm_core.diagnostics import error
+from nm_core.diagnostics import CompileError, error
 from nm_core.ir import Body, Gate, Wires
 from nm_core.reading import ReadModule, modifiers
-from nm_core.reading.builder import Builder, power_of, real
+from nm_core.reading.builder import Builder, located, power_of, real
 from nm_core.reading.matrices import WIDEST_CHECK, WIDEST_MATRIX, matrix_gates, missing_phase
 
 _POWERS = {
@@ -92,27 +92,30 @@ class _Reader:
 
     def body(self, operations: Iterable[Any], wire_of: Mapping[Any, int]) -> Body:
         ops: list[ir.Operation] = []
-        for op in operations:
-            ops += self._operation(op.untagged, wire_of)
+        for index, op in enumerate(operations):
+            try:
+                ops += self._operation(op.untagged, wire_of)
+            except CompileError as refusal:
+                raise located(refusal, index, _name(op.untagged)) from None
         self._builder.step(len(ops))
         return tuple(ops)
 
     def _operation(self, op: Any, wire_of: Mapping[Any, int]) -> Body:
         if isinstance(op, cirq.ClassicallyControlledOperation):
             tests = tuple(map(self._condition, sorted(op.classical_controls, key=str)))
-            body = self.body([op.without_classical_controls()], wire_of)
+            body = self._operation(op.without_classical_controls().untagged, wire_of)
             return (ir.If(tests[0] if len(tests) == 1 else ir.Apply("&&", tests), body),)
         if isinstance(op, cirq.CircuitOperation):
             with self._builder.nested("CircuitOperation"):
                 return self._subcircuit(op, wire_of)
         wires = tuple([wire_of[qubit] for qubit in op.qubits])
         if isinstance(op, cirq.ControlledOperation):
-            body = self.body([op.sub_operation], wire_of)
+            body = self._operation(op.sub_operation.untagged, wire_of)
             return _under(body, wires[: len(op.controls)], op.control_values)
         gate = op.gate
         if isinstance(gate, cirq.ControlledGate):
             count = gate.num_controls()
-            body = self.body([gate.sub_gate.on(*op.qubits[count:])], wire_of)
+            body = self._operation(gate.sub_gate.on(*op.qubits[count:]), wire_of)
             return _under(body, wires[:count], gate.control_values)
         if (direct := _direct(gate, wires)) is not None:
             return direct
@@ -122,7 +125,7 @@ class _Reader:
             return (ir.Reset(wires),)
         owner = gate if isinstance(op, cirq.GateOperation) else op
         if id(owner) not in self._defined:
-            name = type(gate if gate is not None else op).__name__.strip("_")
+            name = _name(op)
             with self._builder.nested(name):
                 if cirq.is_measurement(op) and not isinstance(gate, cirq.MeasurementGate):
                     return self.body(_parts(op, name, required=True) or (), wire_of)
@@ -164,8 +167,8 @@ class _Reader:
         count = real(op.repetitions, "CircuitOperation")
         circuit = op.circuit
         if cirq.is_measurement(circuit) or cirq.control_keys(circuit):
-            self._builder.step(int(count) * len(circuit))
-            return self.body(op.mapped_circuit().all_operations(), wire_of)
+            with self._builder.unrolling(abs(int(count)), sum(map(len, circuit))):
+                return self.body(op.mapped_circuit().all_operations(), wire_of)
         if op.param_resolver:
             circuit = cirq.resolve_parameters(circuit, op.param_resolver, recursive=False)
         qubits = sorted(circuit.all_qubits())
@@ -227,6 +230,10 @@ class _Reader:
         return ir.Apply(_RELATIONS[type(node)], operands)
 
 
+def _name(op: Any) -> str:
+    return type(op if op.gate is None else op.gate).__name__.strip("_")
+
+
 def _parts(op: Any, name: str, required: bool) -> list[Any] | None:
     """An operation's decomposition, if it has one on its own qubits."""
     parts = cirq.decompose_once(op, None)
@@ -241,6 +248,10 @@ def _parts(op: Any, name: str, required: bool) -> list[Any] | None:
 
 
 def _under(body: Body, controls: Wires, values: Any) -> Body:
+    if isinstance(values, cirq.ProductOfSums):
+        # A control that may have either value is none.
+        fixed = {wire: one[0] for wire, one in zip(controls, values, strict=True) if len(one) == 1}
+        return modifiers.controlled(body, tuple(fixed), list(fixed.values()))
     # The patterns exclude one another, so the body acts at most once.
     patterns = dict.fromkeys(values.expand())
     return tuple(op for each in patterns for op in modifiers.controlled(body, controls, each))

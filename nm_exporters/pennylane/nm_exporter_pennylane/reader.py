@@ -2,7 +2,7 @@
 
 import cmath
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from itertools import product
 from numbers import Integral
 from typing import Any
@@ -10,10 +10,10 @@ from typing import Any
 import pennylane as qml
 
 from nm_core import Context, ir
-from nm_core.diagnostics import error
+from nm_core.diagnostics import CompileError, error
 from nm_core.ir import Body, Gate, Wires
-from nm_core.reading import ReadModule, modifiers
-from nm_core.reading.builder import Builder, power_of, real
+from nm_core.reading import Circuit, ReadModule, modifiers
+from nm_core.reading.builder import Builder, located, power_of, real
 from nm_core.reading.matrices import (
     WIDEST_CHECK,
     WIDEST_MATRIX,
@@ -42,21 +42,29 @@ def read(circuit: Any, context: Context) -> ir.Module:
         script, given = _script(circuit)
         builder = Builder(context)
         reader = _Reader(builder)
-        # A template's work wires show only once it is decomposed, so a first pass finds them.
-        seen = _by_first_use([*given, *script.wires])
+        empty, wire_of = _numbered(builder, [*given, *script.wires])
+        # A template's work wires show only once it is decomposed, and then all are numbered again.
+        seen = defaultdict(lambda: -1, wire_of)
         body = reader.main(script.operations, seen.__getitem__)
-        empty = builder.numbering(map(_identify, seen))
-        places = {qubit: wire for wire, qubit in enumerate(empty.qubits)}
-        wire_of = {label: places[_identify(label)] for label in seen}
-        if wire_of != seen:
+        if len(seen) > len(wire_of):
+            empty, wire_of = _numbered(builder, seen)
             body = reader.main(script.operations, wire_of.__getitem__)
-    readout, result = reader.readout(script.measurements, wire_of.__getitem__, len(places))
+    width = empty.routine.width
+    readout, result = reader.readout(script.measurements, wire_of.__getitem__, width)
     body += (readout,) if readout else ()
-    routine = builder.main(len(places), body, empty.routine.registers, reader.bit_count)
+    routine = builder.main(width, body, empty.routine.registers, reader.bit_count)
     main = ir.Entry("main", routine, result, shots=script.shots.total_shots)
     return ReadModule(
         "circuit", main, labels=empty.labels, is_open=True, identify=_named, readout=readout
     )
+
+
+def _numbered(
+    builder: Builder, labels: Collection[Hashable]
+) -> tuple[Circuit, dict[Hashable, int]]:
+    empty = builder.numbering(map(_identify, labels))
+    places = {qubit: wire for wire, qubit in enumerate(empty.qubits)}
+    return empty, {label: places[_identify(label)] for label in labels}
 
 
 def _script(circuit: Any) -> tuple[Any, Sequence[Hashable]]:
@@ -102,7 +110,7 @@ class _Reader:
 
     def main(self, operations: Iterable[Any], wire_of: WireOf) -> Body:
         self._bits, self.bit_count = {}, 0
-        return tuple(inner for op in operations for inner in self._dynamic(op, wire_of))
+        return self._body(operations, wire_of, self._dynamic)
 
     def readout(
         self, requests: Sequence[Any], wire_of: WireOf, width: int
@@ -128,7 +136,7 @@ class _Reader:
         if isinstance(op, qml.ops.Conditional):
             return (ir.If(self._condition(op.meas_val), self._dynamic(op.base, wire_of)),)
         if not isinstance(op, qml.ops.MidMeasure):
-            return self._body([op], wire_of)
+            return self._operator(op, wire_of)
         if op.postselect is not None:
             raise error("reader.unsupported", name="postselect")
         wires = (wire_of(op.wires[0]),)
@@ -151,17 +159,24 @@ class _Reader:
         moved = ir.Apply(">>", (ir.Const(table), ir.unsigned(reversed(bits))))
         return ir.Apply("&", (moved, ir.Const(1)))
 
-    def _body(self, operations: Iterable[Any], wire_of: WireOf) -> Body:
+    def _body(
+        self, operations: Iterable[Any], wire_of: WireOf, read: Callable[[Any, WireOf], Body]
+    ) -> Body:
         ops: list[ir.Operation] = []
-        for op in operations:
-            self._builder.step()
-            if type(op) in _BASES:
-                angles = tuple([_real(angle, op) for angle in op.data])
-                ops.append(Gate(_BASES[type(op)], tuple(map(wire_of, op.wires)), (), angles))
-            else:
-                with self._builder.nested(op.name):
-                    ops += self._composite(op, wire_of)
+        for index, op in enumerate(operations):
+            try:
+                ops += read(op, wire_of)
+            except CompileError as refusal:
+                raise located(refusal, index, op.name) from None
         return tuple(ops)
+
+    def _operator(self, op: Any, wire_of: WireOf) -> Body:
+        self._builder.step()
+        if type(op) in _BASES:
+            angles = tuple([_real(angle, op) for angle in op.data])
+            return (Gate(_BASES[type(op)], tuple(map(wire_of, op.wires)), (), angles),)
+        with self._builder.nested(op.name):
+            return self._composite(op, wire_of)
 
     def _composite(self, op: Any, wire_of: WireOf) -> Body:
         kind = type(op)
@@ -169,22 +184,26 @@ class _Reader:
             return ()
         if kind is qml.Barrier:
             return (ir.Barrier(tuple(map(wire_of, op.wires))),)
+        if kind is qml.Rot:
+            turns = zip(("Rz", "Ry", "Rz"), op.data, strict=True)
+            wires = (wire_of(op.wires[0]),)
+            return tuple(Gate(name, wires, (), (_real(angle, op),)) for name, angle in turns)
         if kind is qml.GlobalPhase:
             return modifiers.phase(-_real(op.data[0], op))
         if _is_pennylanes(op):
             if isinstance(op, qml.ops.Controlled):
                 controls = tuple(map(wire_of, op.control_wires))
                 return modifiers.controlled(
-                    self._body([op.base], wire_of), controls, op.control_values
+                    self._operator(op.base, wire_of), controls, op.control_values
                 )
             if isinstance(op, qml.ops.Adjoint):
-                return modifiers.inverted(self._body([op.base], wire_of))
+                return modifiers.inverted(self._operator(op.base, wire_of))
             if isinstance(op, qml.ops.Pow):
-                return power_of(self._body([op.base], wire_of), op.z, op.base.name)
+                return power_of(self._operator(op.base, wire_of), op.z, op.base.name)
             if kind is qml.ops.Prod:
-                return self._body(reversed(op.operands), wire_of)
+                return self._body(reversed(op.operands), wire_of, self._operator)
             if kind is qml.ops.SProd and abs(op.scalar) == 1:
-                return self._body([op.base], wire_of) + modifiers.phase(cmath.phase(op.scalar))
+                return self._operator(op.base, wire_of) + modifiers.phase(cmath.phase(op.scalar))
         if id(op) not in self._defined:
             local = _by_first_use(op.wires)
             body = self._definition(op, local)
@@ -207,7 +226,7 @@ class _Reader:
         if type(op) is qml.DiagonalQubitUnitary:
             return diagonal_gates(op.data[0], backwards, op.name)
         if type(op) is not qml.QubitUnitary and op.has_decomposition:
-            body = self._body(op.decomposition(), local.__getitem__)
+            body = self._body(op.decomposition(), local.__getitem__, self._operator)
             if not op.has_matrix or len(local) > min(width, WIDEST_CHECK):
                 return body
             phase = missing_phase(body, qml.matrix(op, wire_order=op.wires[::-1]))
@@ -227,6 +246,6 @@ def _is_pennylanes(op: Any) -> bool:
 
 
 def _real(angle: Any, op: Any) -> float:
-    if qml.math.ndim(angle):
+    if type(angle) is not float and qml.math.ndim(angle):
         raise error("reader.unbound", name=op.name, value=angle)
     return real(angle, op.name)

@@ -13,7 +13,7 @@ from nm_core.diagnostics import CompileError, error
 from nm_core.gates import GATES
 from nm_core.ir import Body, Gate, Wires
 from nm_core.reading import ReadModule, modifiers
-from nm_core.reading.builder import Builder, power_of, real
+from nm_core.reading.builder import Builder, located, power_of, real
 from nm_core.reading.matrices import diagonal_gates, matrix_gates
 
 _BASES = {name.lower(): name for name in GATES} | {
@@ -86,14 +86,19 @@ class _Reader:
         bit_of = dict(zip(circuit.clbits, bits, strict=True))
         self._builder.step(len(circuit.data))
         ops: list[ir.Operation] = []
-        for item in circuit.data:
+        for index, item in enumerate(circuit.data):
             on = tuple([wire_of[qubit] for qubit in item.qubits])
-            if item.is_standard_gate() and (name := item.name) in _STANDARD:
-                ops.append(_standard(name, item.params, on))
-            elif item.is_control_flow():
-                ops += self._flow(item.operation, on, [bit_of[bit] for bit in item.clbits], bit_of)
-            else:
-                ops += self._operation(item.operation, on, tuple([bit_of[b] for b in item.clbits]))
+            try:
+                if item.is_standard_gate() and (name := item.name) in _STANDARD:
+                    ops.append(_standard(name, item.params, on))
+                    continue
+                into = tuple([bit_of[bit] for bit in item.clbits])
+                if item.is_control_flow():
+                    ops += self._flow(item.operation, on, into, bit_of)
+                else:
+                    ops += self._operation(item.operation, on, into)
+            except CompileError as refusal:
+                raise located(refusal, index, item.name) from None
         return (*ops, *modifiers.phase(real(circuit.global_phase, "global_phase")))
 
     def _operation(self, op: Any, wires: Wires, bits: Wires = ()) -> Body:
@@ -169,7 +174,7 @@ class _Reader:
                 body = modifiers.inverted(body)
         return body
 
-    def _flow(self, op: Any, wires: Wires, bits: Sequence[int], bit_of: dict[Any, int]) -> Body:
+    def _flow(self, op: Any, wires: Wires, bits: Wires, bit_of: dict[Any, int]) -> Body:
         def block(circuit: Any) -> Body:
             with self._builder.nested(op.name):
                 return self.body(circuit, wires, bits)
@@ -183,22 +188,16 @@ class _Reader:
             then, *otherwise = map(block, op.blocks)
             return (ir.If(test, then, otherwise[0] if otherwise else ()),)
         if isinstance(op, qk.SwitchCaseOp):
-            subject = _value(op.target, bit_of)
-            rest: Body = ()
-            for labels, circuit in reversed(list(op.cases_specifier())):
-                if qk.CASE_DEFAULT in labels:
-                    rest = block(circuit)
-                else:
-                    test = ir.Apply("||", tuple(_equals(subject, label) for label in labels))
-                    rest = (ir.If(test, block(circuit), rest),)
-            return rest
+            cases = [(labels, block(circuit)) for labels, circuit in op.cases_specifier()]
+            is_open = cases and qk.CASE_DEFAULT in cases[-1][0]
+            return _switch(_value(op.target, bit_of), cases if is_open else [*cases, ((), ())])
         if isinstance(op, qk.ForLoopOp):
             values, variable, circuit = op.params
             if variable is None or variable not in circuit.parameters:
                 return (ir.Repeat(len(values), block(circuit), origin="for"),) if values else ()
-            self._builder.step(len(values))
-            rounds = (block(circuit.assign_parameters({variable: value})) for value in values)
-            return tuple(inner for body in rounds for inner in body)
+            with self._builder.unrolling(len(values), len(circuit.data)):
+                rounds = (block(circuit.assign_parameters({variable: value})) for value in values)
+                return tuple(inner for body in rounds for inner in body)
         if isinstance(op, qk.BoxOp):
             return block(op.body)
         raise error("reader.unsupported", name=op.name)
@@ -224,12 +223,21 @@ def _under(body: Body, controls: Wires, state: int) -> Body:
 
 def _swaps(pattern: Sequence[int]) -> Body:
     """Moves the qubit at `pattern[i]` to i."""
-    held, swaps = list(range(len(pattern))), []
+    held, place_of, swaps = list(range(len(pattern))), list(range(len(pattern))), []
     for place, wanted in enumerate(pattern):
-        if (other := held.index(wanted, place)) != place:
-            held[place], held[other] = held[other], held[place]
+        if (other := place_of[wanted]) != place:
+            held[other], place_of[held[place]] = held[place], other
             swaps.append(Gate("SWAP", (place, other)))
     return tuple(swaps)
+
+
+def _switch(subject: ir.Expr, cases: list[tuple[Sequence[int], Body]]) -> Body:
+    """The last case is the default. They are halved, so that many do not nest deeply."""
+    if not (half := len(cases) // 2):
+        return cases[0][1]
+    tests = tuple(_equals(subject, label) for labels, _ in cases[:half] for label in labels)
+    arms = _switch(subject, cases[:half]), _switch(subject, cases[half:])
+    return (ir.If(ir.Apply("||", tests), *arms),)
 
 
 def _equals(subject: ir.Expr, value: int) -> ir.Expr:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from nm_core import Target, ir
+from nm_core.diagnostics import error
 from nm_core.gates import SPELLINGS
 from nm_passes.lower.synthesis import Synthesiser
 from nm_passes.sidecar.format.carrier import (
@@ -13,7 +14,7 @@ from nm_passes.sidecar.format.carrier import (
     TargetTemplate,
 )
 from nm_passes.sidecar.format.comptime import ComptimeSource
-from nm_passes.sidecar.format.listing import GateCall, Listing, gate_call
+from nm_passes.sidecar.format.listing import MOST_STATEMENTS, Branch, GateCall, Listing, gate_call
 from nm_passes.sidecar.importing.angle_text import tree_text
 from nm_passes.sidecar.reading.rebuilding import Rebuilder
 
@@ -31,8 +32,20 @@ class QuantumText:
         self._rebuilder = rebuilder
         self._aliases = aliases
         self._synthesiser = None if has_ctrl else Synthesiser(_NAMED_GATES)
+        self._check_lowered_size(listing)
         self._places = [(r, i) for r in listing.qubits for i in range(r.size)]
         self.qubits = [f"{register.name}[{index}]" for register, index in self._places]
+
+    def _check_lowered_size(self, listing: Listing) -> None:
+        pending, size, width = list(listing.statements), 0, listing.width
+        while pending and self._synthesiser:
+            step = pending.pop()
+            if type(step) is Branch:
+                pending += *step.body, *step.otherwise
+            elif type(step) is GateCall and step.controls:
+                size += self._synthesiser.count(self._rebuilder.gate(step), width)
+                if size > MOST_STATEMENTS:
+                    raise error("sidecar.too-large-lowered", limit=MOST_STATEMENTS)
 
     def gate(self, call: GateCall) -> list[str]:
         if call.controls and self._synthesiser:

@@ -25,7 +25,7 @@ from nm_passes.sidecar.reading.binding import exports_to, qasm_positions
 from nm_passes.sidecar.reading.folding import check_record
 from nm_passes.sidecar.reading.oracles import check_oracles
 from nm_passes.sidecar.reading.rebuilding import Rebuilder, rebuilt_entry
-from nm_passes.sidecar.reading.validation import INVALID, MISSING, validate_carrier
+from nm_passes.sidecar.reading.validation import INVALID, not_described, validate_carrier
 from nm_passes.stack import deep_stack
 
 _SCHEMAS: dict[str, type[Sidecar | FirstSidecar]] = {FORMAT: Sidecar, FIRST_FORMAT: FirstSidecar}
@@ -52,8 +52,7 @@ def read_sidecar(
 def migrate_sidecar(first: FirstSidecar) -> Sidecar:
     """The same content as version 0.2. A carrier cannot be made up from expanded statements."""
     if first.comptime.expanded:
-        found = diagnostic("sidecar.needs-source", line=first.comptime.expanded[0].line)
-        raise CompileError(found.with_data(reason=MISSING))
+        raise not_described("sidecar.needs-source", first.comptime.expanded[0])
     return as_current(first)
 
 

@@ -9,6 +9,7 @@ from itertools import zip_longest
 
 from nm_core.diagnostics import CompileError, diagnostic, phrase
 from nm_core.profiles import Profile
+from nm_core.source import Span
 from nm_passes.sidecar.format.angles import (
     AngleExpression,
     ScalarReference,
@@ -41,7 +42,7 @@ from nm_passes.sidecar.format.listing import Listing, Parameter, Statement
 from nm_passes.sidecar.format.names import is_free_name, listed_names
 
 INVALID = "comptime-structure-provenance-invalid"
-MISSING = "comptime-expanded-structure-source-preservation"
+_MISSING = "comptime-expanded-structure-source-preservation"
 
 _KINDS: dict[type, StructureKind] = {
     VectorParam: "vector-param",
@@ -114,6 +115,12 @@ def undescribed(carrier: Carrier | None, record: ComptimeRecord) -> list[Expande
     nodes = carrier.nodes if carrier else ()
     described = Counter(Expanded(_KINDS[type(node)], node.line) for node in nodes)
     return list(Counter(record.expanded) - described)
+
+
+def not_described(key: str, structure: Expanded, at: Span | None = None) -> CompileError:
+    """The refusal to print a structure that is `undescribed`."""
+    found = diagnostic(key, at, kind=structure.kind, line=structure.line, reason=_MISSING)
+    return CompileError(found.with_data(reason=_MISSING))
 
 
 def _check_sources(carrier: Carrier, record: ComptimeRecord) -> None:

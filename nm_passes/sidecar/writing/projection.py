@@ -5,8 +5,8 @@ from collections import Counter
 from msgspec.structs import replace
 
 from nm_core import Context, Program, Span, ir
-from nm_core.diagnostics import error
 from nm_core.exporting.layout import covering
+from nm_core.exporting.sizes import check_size
 from nm_passes.packages.workspace import Workspace
 from nm_passes.parse.nm import syntax
 from nm_passes.sidecar.format import listing as form
@@ -23,6 +23,7 @@ from nm_passes.sidecar.format.comptime import (
     ComptimeRecord,
     ComptimeSource,
     Expanded,
+    StructureKind,
     literal,
 )
 from nm_passes.sidecar.format.expressions import stored
@@ -41,8 +42,7 @@ class Projection:
 
     def __init__(self, program: Program) -> None:
         main = self._main = program.main
-        if main.routine.budget.operations > form.MOST_STATEMENTS:
-            raise error("sidecar.too-large", limit=form.MOST_STATEMENTS)
+        check_size(main.routine, "sidecar.too-large", form.MOST_STATEMENTS)
         workspace = program.facts.get("syntax")
         units = workspace.units if isinstance(workspace, Workspace) else ()
         files = [file for unit in units for file in unit.files]
@@ -56,6 +56,7 @@ class Projection:
         self._parameters: list[form.Parameter] = []
         self._nodes: list[StructureNode] = []
         self._expanded: list[Expanded] = []
+        self.written_at: dict[Expanded, Span] = {}
         self._caps: list[CapDiagnostic] = []
         with deep_stack():
             self._own = self._statements_of_main()
@@ -79,6 +80,10 @@ class Projection:
     def _span(self, node: syntax.Node) -> Span:
         assert self._file is not None
         return Span(self._file.source, node.start, node.end)
+
+    def _note_structure(self, kind: StructureKind, at: Span) -> None:
+        self._expanded.append(Expanded(kind, at.line))
+        self.written_at.setdefault(self._expanded[-1], at)
 
     def _statements_of_main(self) -> list[syntax.Node]:
         """All but its calls, which are most of a long file."""
@@ -148,7 +153,7 @@ class Projection:
             binding.type.sizes[0] if binding.type and binding.type.sizes else binding.name
         )
         size = self._constants.source(at.text, len(values)) or literal(len(values))
-        self._expanded.append(Expanded("vector-param", at.line))
+        self._note_structure("vector-param", at)
         written = binding.value.elements if isinstance(binding.value, syntax.Array) else ()
         elements: list[AngleExpression] = list(map(Number, values))
         for i, (tree, value) in enumerate(map(self._meaning, written[: len(values)])):
@@ -232,7 +237,7 @@ class Projection:
         for at in dict.fromkeys(loop.span for loop in loops):
             if at and (site := self._tracer.site(at)):
                 is_range = isinstance(site.node, syntax.For)
-                self._expanded.append(Expanded("for-range" if is_range else "repeat", at.line))
+                self._note_structure("for-range" if is_range else "repeat", at)
         describer = LoopDescriber(self.listing, self._constants, self._tracer, self._namer.taken)
         for node in filter(None, map(describer.describe, self.expansion.loops)):
             self._nodes.append(node)

@@ -1,7 +1,7 @@
 """Writes the sidecar of a program's OpenQASM 3 export."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import PurePath
 
@@ -14,6 +14,7 @@ from nm_core.diagnostics import error
 from nm_core.diagnostics.render import printable
 from nm_core.pipeline.plan import select_passes
 from nm_core.plugins.first_party import is_first_party
+from nm_passes.packages.workspace import Workspace
 from nm_passes.sidecar.format import schema
 from nm_passes.sidecar.format.listing import MOST_STATEMENTS
 from nm_passes.sidecar.reading.binding import exports_to, qasm_positions
@@ -102,7 +103,7 @@ def _instances(
     program: Program,
 ) -> tuple[tuple[schema.Declaration, ...], tuple[schema.Instantiation, ...]]:
     places: dict[schema.Declaration, int] = {}
-    instances = []
+    instances, file_name = [], _file_names(program)
     promised = {obligation.algorithm for obligation in program.module.obligations}
     for routine in program.module.routines:
         origin = routine.origin or ir.Origin(routine.name, "")
@@ -118,7 +119,7 @@ def _instances(
                 module=origin.module,
                 package=origin.package or None,
                 const_parameters=tuple(name for name, _ in origin.arguments),
-                file=_file_name(program, origin.span.source) if origin.span else "",
+                file=file_name(origin.span.source) if origin.span else "",
                 line=origin.span.line if origin.span else 0,
             )
             place = places.setdefault(declaration, len(places))
@@ -132,7 +133,7 @@ def _source_map(
 ) -> Iterator[schema.SourceRun]:
     places = projection.expansion.places
     positions = qasm_positions(entry, len(places) - len(entry.routine.body))
-    file_name = cache(lambda source: _file_name(program, source))
+    file_name = _file_names(program)
     previous, previous_span = None, None
     for index, (routine, span) in enumerate(places):
         if span is None or span == previous_span:
@@ -143,9 +144,19 @@ def _source_map(
         previous, previous_span = place, span
 
 
-def _file_name(program: Program, source: Source) -> str:
-    """From the project's folder, so that no path of this machine is recorded."""
-    root, path = program.options.project.root, source.path and source.path.resolve()
-    if root and path and path.is_relative_to(root.resolve()):
-        return printable(path.relative_to(root.resolve()).as_posix())
-    return printable(PurePath(source.name).name)
+def _file_names(program: Program) -> Callable[[Source], str]:
+    """From the package, or the project's folder, so that no path of this machine is recorded."""
+    workspace, entry = program.facts["syntax"], program.source and program.source.path
+    units = workspace.units if isinstance(workspace, Workspace) else ()
+    packaged = {file.source for unit in units if unit.package for file in unit.files}
+    root = program.options.project.root or (entry and entry.parent)
+
+    @cache
+    def name(source: Source) -> str:
+        if source in packaged:
+            return printable(source.name)
+        if root and source.path and (path := source.path.resolve()).is_relative_to(root.resolve()):
+            return printable(path.relative_to(root.resolve()).as_posix())
+        return printable(PurePath(source.name).name)
+
+    return name
