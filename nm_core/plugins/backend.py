@@ -42,6 +42,8 @@ class Job(Struct, frozen=True, kw_only=True):
     profile: Profile
     memory: int
     """The bytes that the run may take."""
+    hours: float = 1
+    """The time that the run may take, which `nm_core.running.pace.Pace` holds it to."""
     precision: Precision = "double"
     options: Mapping[str, object] = {}
     """The caller's settings for this backend."""

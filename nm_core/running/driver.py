@@ -11,6 +11,8 @@ from msgspec import Struct
 
 from nm_core.ir import Assert, Body, Gate, Measure, Reset, Wires, bits_read
 from nm_core.plugins.backend import Job, State
+from nm_core.running.gathering import Gathering
+from nm_core.running.pace import Pace
 from nm_core.running.script import Branch, Skip, Step, Unitary
 from nm_core.running.survey import MOVING, Targets
 from nm_core.semantics.operators import evaluate
@@ -50,6 +52,8 @@ class Path(Struct):
     settled: dict[int, int] = {}
     """The wires whose value is known, since nothing has moved them after a collapse."""
     history: History | None = None
+    share: float = 1
+    """A guess at its part of the work on each later step."""
 
 
 class Fork(Struct):
@@ -58,6 +62,8 @@ class Fork(Struct):
     remaining: list[tuple[float, list[int]]]
     state: State | None
     """The state before the measurement, unless it was too large to keep."""
+    roots: float
+    """The sum of the square roots of all the outcomes' weights."""
 
 
 class Driver:
@@ -81,12 +87,17 @@ class Driver:
         path = Path(weight, bytearray(self._job.entry.routine.bit_count))
         state = self._start(self._job)
         forks: list[Fork] = []
+        pace, done = Pace(self._job), 0.0
         while True:
-            if wires := self._advance(path, state):
+            first, wires = path.position, self._advance(path, state)
+            done += path.share * (path.position - first) / max(len(self._steps), 1)
+            pace.check(done)
+            if wires:
                 outcomes = divide(state, wires, path.weight).merged()
                 # The heaviest goes last and takes the state over, so few forks are ever open.
                 pairs = zip(outcomes.weights.tolist(), outcomes.bits().tolist(), strict=True)
-                forks.append(Fork(path, wires, sorted(pairs, reverse=True), state))
+                roots = float(np.sqrt(outcomes.weights).sum())
+                forks.append(Fork(path, wires, sorted(pairs, reverse=True), state, roots))
             else:
                 yield path, state
             if not forks:
@@ -100,13 +111,13 @@ class Driver:
         def divide(state: State, wires: Wires, shots: float) -> Outcomes:
             return state.sample(wires, int(shots), random)
 
-        parts, finished = [], 0.0
+        found, finished = Gathering(self._job), 0.0
         for path, state in self.ends(self._job.shots, divide):
-            parts.append(_final_bits(path, state, divide))
+            found.add(_final_bits(path, state, divide))
             del state
             finished += path.weight
             self._job.monitor.advance(finished / self._job.shots)
-        return Outcomes.joined(parts)
+        return found.joined()
 
     def _advance(self, path: Path, state: State) -> Wires:
         """Takes steps until one needs the outcome on some wires, and returns those."""
@@ -171,7 +182,7 @@ class Driver:
             fork.state, state = state, state.copy()
         else:
             fork.state = None
-        path = _after(fork.path, weight, dict(zip(fork.wires, values, strict=True)))
+        path = _after(fork, weight, dict(zip(fork.wires, values, strict=True)))
         _record(path, state, History(path.history, (), fork.wires, values))
         return path, state
 
@@ -191,15 +202,19 @@ def _record(path: Path, state: State, event: History) -> None:
     path.history = event
 
 
-def _after(path: Path, weight: float, values: dict[int, int]) -> Path:
-    bits, sources = path.bits.copy(), {}
-    for bit, wire in path.sources.items():
-        if wire in values:
-            bits[bit] = values[wire]
-        else:
-            sources[bit] = wire
-    unread, settled = path.unread - values.keys(), path.settled | values
-    return Path(weight, bits, path.position, unread, sources, settled, path.history)
+def _after(fork: Fork, weight: float, values: dict[int, int]) -> Path:
+    path = fork.path
+    if fork.remaining:
+        own = path.bits.copy(), path.position, {*path.unread}, {**path.sources}, {**path.settled}
+        path = Path(weight, *own, path.history, path.share)
+    # A rare outcome has fewer histories ahead of it than a common one, but not in proportion.
+    path.share *= weight**0.5 / fork.roots if weight else 0
+    path.weight = weight
+    for bit in [bit for bit, wire in path.sources.items() if wire in values]:
+        path.bits[bit] = values[path.sources.pop(bit)]
+    path.unread.difference_update(values)
+    path.settled.update(values)
+    return path
 
 
 def _final_bits(path: Path, state: State, divide: Divide) -> Outcomes:

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
+from time import monotonic
 
 from nm_core.diagnostics import CompileError, Phrase, error, phrase
 from nm_core.plugins.backend import Job, Refusal
@@ -13,8 +15,14 @@ _INTERPRETER_BYTES = 192 << 20
 
 def usable_memory(root: str = "") -> int:
     """The bytes that a run may take: the least of the machine's, the container's and `ulimit`'s."""
-    least = min(_machine_memory(root), *_container_limits(root), *_process_limits())
+    least = min(_system_memory(root, int(monotonic())), *_process_limits())
     return max(least - _INTERPRETER_BYTES, least // 4)
+
+
+@lru_cache(maxsize=1)
+def _system_memory(root: str, second: int) -> int:
+    """Read once a second, since it takes as long as a small run."""
+    return min([_machine_memory(root), *_container_limits(root)])
 
 
 def _machine_memory(root: str) -> int:
@@ -85,10 +93,13 @@ def dense_refusal(job: Job, axes: int, amplitude_bytes: int) -> Refusal | None:
 
 def check_result_size(job: Job, rows: int, characters: int) -> None:
     """Refuses a result of so many different rows that their text would not fit."""
-    needed = rows * (characters * 5 // 4 + 160)
+    check_result_bytes(job, rows * (characters * 5 // 4 + 160))
+
+
+def check_result_bytes(job: Job, needed: int) -> None:
     if needed > job.memory:
         sizes = {"needed": size_text(needed), "available": size_text(job.memory)}
-        raise error("exec.result-too-large", job.entry.routine.span, rows=rows, **sizes)
+        raise error("exec.result-too-large", job.entry.routine.span, **sizes)
 
 
 def cannot_run(job: Job, reasons: dict[str, Phrase | str], advice: Phrase) -> CompileError:

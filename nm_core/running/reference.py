@@ -8,9 +8,16 @@ from numpy.typing import NDArray
 
 from nm_core.ir import Body, Wires
 from nm_core.plugins.backend import Job
-from nm_core.semantics.dense import apply_gate, basis_state
-from nm_core.semantics.flatten import gates
+from nm_core.running import costs
+from nm_core.running.batched import sample_together
+from nm_core.running.blocks import Evolution
+from nm_core.running.pace import Pace
+from nm_core.semantics.dense import basis_state
 from nm_core.semantics.outcomes import Outcomes, draw, largest
+
+
+def sample_histories(job: Job, random: np.random.Generator) -> Outcomes | None:
+    return sample_together(job, random) if costs.batched(job) < costs.one_by_one(job) else None
 
 
 class ReferenceState:
@@ -18,6 +25,7 @@ class ReferenceState:
 
     def __init__(self, job: Job) -> None:
         self._job = job
+        self._evolution = Evolution(job.width)
         self._applied = 0
         self.amplitudes = basis_state(job.width)
 
@@ -26,11 +34,10 @@ class ReferenceState:
         return self.amplitudes.nbytes
 
     def apply(self, body: Body) -> None:
-        total = max(self._job.entry.routine.budget.gates, 1)
-        for gate in gates(body):
-            apply_gate(self.amplitudes, gate)
-            self._applied += 1
-            self._job.monitor.advance(min(self._applied / total, 1))
+        total, pace = max(self._job.entry.routine.budget.gates, 1), Pace(self._job)
+        for count in self._evolution.steps(self.amplitudes, body):
+            self._applied += count
+            pace.advance(min(self._applied / total, 1))
 
     def sample(self, wires: Wires, shots: int, random: np.random.Generator) -> Outcomes:
         indices, counts = draw(self._marginal(wires), shots, random)
@@ -56,6 +63,6 @@ class ReferenceState:
         width = self._job.width
         probabilities = (np.abs(self.amplitudes) ** 2).reshape((2,) * width)
         kept = [width - 1 - wire for wire in reversed(wires)]
-        moved = np.moveaxis(probabilities, kept, range(len(wires)))
+        moved = probabilities.transpose(*kept, *[a for a in range(width) if a not in kept])
         marginal: NDArray[np.float64] = moved.reshape(1 << len(wires), -1).sum(axis=1)
         return marginal

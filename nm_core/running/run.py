@@ -19,10 +19,10 @@ from nm_core.profiles import MOST_SHOTS
 from nm_core.program import Program
 from nm_core.running import tally
 from nm_core.running.driver import Driver
-from nm_core.running.limits import cannot_run, usable_memory
+from nm_core.running.limits import cannot_run
 from nm_core.running.probabilities import final_probabilities
 from nm_core.running.script import Step, overwrites_bits, script_of
-from nm_core.running.selection import AUTO, DEFAULT_SHOTS, choose_backend
+from nm_core.running.selection import AUTO, choose_backend, default_job
 from nm_core.semantics.operators import count_key, evaluate
 from nm_core.semantics.outcomes import Outcomes
 
@@ -95,14 +95,14 @@ def run_entry(
         raise CompileError(*program.diagnostics)
     if precision not in get_args(Precision):
         raise error("exec.bad-precision", value=repr(precision))
-    job = Job(
-        entry=entry,
-        shots=_shots(entry, shots),
-        profile=program.options.profile,
-        memory=extras.get("memory") or usable_memory(),
+    default, monitor = default_job(program, entry), extras.get("monitor", Monitor())
+    job = replace(
+        default,
+        shots=_shots(default, shots, monitor),
+        memory=extras.get("memory") or default.memory,
         precision=precision,
         options=extras.get("backend_options", {}),
-        monitor=extras.get("monitor", Monitor()),
+        monitor=monitor,
     )
     seed = _seed(seed)
     choice = choose_backend(program.registry, job, backend, program.options.project.backend_options)
@@ -118,11 +118,14 @@ def stream(seed: int, purpose: str) -> np.random.Generator:
     return np.random.Generator(np.random.PCG64(int.from_bytes(digest)))
 
 
-def _shots(entry: Entry, asked: int | None) -> int:
-    shots = asked if asked is not None else entry.shots or DEFAULT_SHOTS
+def _shots(default: Job, asked: int | None, monitor: Monitor) -> int:
+    shots = default.shots if asked is None else asked
     if isinstance(shots, bool) or not isinstance(shots, Integral) or not 1 <= shots <= MOST_SHOTS:
         raise error("exec.bad-shots", value=repr(shots), limit=MOST_SHOTS)
-    return entry.collect.count if entry.collect else int(shots)
+    if default.entry.collect and shots != default.shots:
+        monitor.note(phrase("exec.shots-ignored", asked=int(shots), count=default.shots))
+        return default.shots
+    return int(shots)
 
 
 def _seed(asked: int | None) -> int:

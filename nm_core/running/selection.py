@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nm_core.diagnostics import CompileError, Diagnostic, Phrase, error, phrase, suggestion
+from nm_core.ir import Entry
 from nm_core.plugins import first_party
 from nm_core.plugins.backend import Backend, Estimate, Job, Refusal
 from nm_core.plugins.loading import blaming, load
@@ -23,6 +24,9 @@ Presets = Mapping[str, Mapping[str, object]]
 """A project's options for each backend."""
 
 _NONE: Presets = MappingProxyType({})
+_HOURS = "hours"
+"""The option that every backend takes."""
+_MOST_INTERRUPTIONS = 5 * 10**6
 _CANDIDATES = ("stabilizer", "reference", "statevector")
 
 
@@ -37,30 +41,45 @@ def choose_backend(
     registry: Registry, job: Job, name: str = AUTO, presets: Presets = _NONE
 ) -> Choice:
     """The backend of a name, or for `auto` the cheapest of our own. Raises if it refuses."""
+    _check_length(job)
     choice = (
         _cheapest(registry, job, presets) if name == AUTO else _named(registry, job, presets, name)
     )
     known = choice.backend.options
     for option in choice.job.options:
         if known is not None and option not in known:
-            close = suggestion(option, known)
+            close = suggestion(option, (*known, _HOURS))
             raise error(
                 "exec.unknown-option", backend=choice.backend.name, name=option, close=close
             )
     return choice
 
 
+def default_job(program: Program, entry: Entry) -> Job:
+    """The job of running an entry point with nothing asked for."""
+    shots = entry.collect.count if entry.collect else entry.shots or DEFAULT_SHOTS
+    return Job(entry=entry, shots=shots, profile=program.options.profile, memory=usable_memory())
+
+
 def execution_warnings(program: Program) -> list[Diagnostic]:
     """A warning if no backend of ours could run `main`."""
     if (main := program.module.main) is None:
         return []
-    shots = main.collect.count if main.collect else main.shots or DEFAULT_SHOTS
-    job = Job(entry=main, shots=shots, profile=program.options.profile, memory=usable_memory())
+    job = default_job(program, main)
     try:
+        _check_length(job)
         _cheapest(program.registry, job, program.options.project.backend_options, any_will_do=True)
     except CompileError as refusal:
         return [found.with_severity("warning") for found in refusal.diagnostics]
     return []
+
+
+def _check_length(job: Job) -> None:
+    """Gates stay in their tree, but a run lists all that comes between them."""
+    routine = job.entry.routine
+    count = routine.budget.measurements + routine.budget.resets + routine.budget.conditions
+    if count > _MOST_INTERRUPTIONS:
+        raise error("exec.too-many-steps", routine.span, count=count, limit=_MOST_INTERRUPTIONS)
 
 
 def _named(registry: Registry, job: Job, presets: Presets, name: str) -> Choice:
@@ -93,7 +112,11 @@ def _cheapest(registry: Registry, job: Job, presets: Presets, any_will_do: bool 
 
 
 def _configured(presets: Presets, job: Job, backend: str) -> Job:
-    return replace(job, options={**presets.get(backend, {}), **job.options})
+    options = {**presets.get(backend, {}), **job.options}
+    hours = options.pop(_HOURS, job.hours)
+    if isinstance(hours, bool) or not isinstance(hours, int | float) or not hours > 0:
+        raise error("exec.bad-hours", value=repr(hours))
+    return replace(job, options=options, hours=hours)
 
 
 def _own(registry: Registry, name: str) -> Backend | None:

@@ -10,6 +10,7 @@ from nm_core.ir import (
     Gate,
     If,
     Operation,
+    Repeat,
     Routine,
     Within,
     bits_read,
@@ -25,33 +26,32 @@ GateKind = tuple[str, Angles, int]
 MOVING = frozenset(name for name, gate in GATES.items() if not gate.diagonal)
 SPREADING = frozenset(name for name, gate in GATES.items() if not gate.monomial)
 
-
-def gate_kinds(routine: Routine) -> set[GateKind]:
-    """Each kind of gate that a routine would apply."""
-    kinds: set[GateKind] = set()
-    seen: set[tuple[Routine, int]] = set()
-    pending: list[tuple[Body, int]] = [(routine.body, 0)]
-    while pending:
-        body, controls = pending.pop()
-        own = {(op.name, op.angles, len(op.controls)) for op in body if type(op) is Gate}
-        kinds.update((name, angles, count + controls) for name, angles, count in own)
-        for op in [op for op in body if type(op) is not Gate]:
-            if type(op) is Call:
-                if (op.routine, controls) not in seen:
-                    seen.add((op.routine, controls))
-                    pending.append((op.routine.body, controls))
-            elif type(op) is Within:
-                pending += (op.compute, 0), (op.body, controls)
-            else:
-                added = len(op.controls) if type(op) is Controlled else 0
-                pending += [(block, controls + added) for block in blocks(op)]
-    return kinds
+_CLIFFORD_BELOW = {name: 0 if gate.angles else len(gate.clifford) for name, gate in GATES.items()}
+"""Under fewer controls than this, a gate is Clifford with no need to look further."""
 
 
 def non_clifford(routine: Routine) -> GateKind | None:
-    """A kind of gate in a routine that is not Clifford, if there is one."""
-    kinds = gate_kinds(routine)
-    return min((kind for kind in kinds if not GATES[kind[0]].is_clifford(*kind[1:])), default=None)
+    """A kind of gate that a routine would apply and that is not Clifford, if there is one."""
+    seen: set[tuple[Routine, int]] = set()
+    pending: list[tuple[Body, int]] = [(routine.body, 0)]
+    while pending:
+        body, outer = pending.pop()
+        for op in body:
+            if type(op) is Gate:
+                controls = outer + len(op.controls)
+                plainly = controls < _CLIFFORD_BELOW[op.name]
+                if not plainly and not GATES[op.name].is_clifford(op.angles, controls):
+                    return op.name, op.angles, controls
+            elif type(op) is Call:
+                if (op.routine, outer) not in seen:
+                    seen.add((op.routine, outer))
+                    pending.append((op.routine.body, outer))
+            elif type(op) is Within:
+                pending += (op.compute, 0), (op.body, outer)
+            else:
+                added = len(op.controls) if type(op) is Controlled else 0
+                pending += [(block, outer + added) for block in blocks(op)]
+    return None
 
 
 class Targets:
@@ -72,6 +72,28 @@ class Targets:
                     self._known[routine] = self.of(routine.body)
                 wires.update([op.wires[wire] for wire in self._known[op.routine]])
         return wires
+
+
+def gates_with_few_rounds(routine: Routine, most: int) -> int:
+    """The gates that a routine would apply if no repeat had more than so many rounds."""
+    counts: dict[Routine, int] = {}
+
+    def count(body: Body) -> int:
+        total = 0
+        for op in body:
+            if type(op) is Gate:
+                total += 1
+            elif type(op) is Call:
+                total += counts[op.routine]
+            else:
+                total += sum(map(count, blocks(op))) * (
+                    min(op.count, most) if type(op) is Repeat else 1
+                )
+        return total
+
+    for each in reachable([routine]):
+        counts[each] = count(each.body)
+    return counts[routine]
 
 
 def expected_branches(job: Job) -> int:

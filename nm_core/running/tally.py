@@ -7,15 +7,16 @@ import numpy as np
 from nm_core.diagnostics import CompileError, diagnostic, error, phrase
 from nm_core.ir import Apply, Assert, Bit, Expr, Measure, Value, bits_read, rename_bits
 from nm_core.plugins.backend import Job
-from nm_core.running.limits import check_result_size
+from nm_core.running.limits import check_result_bytes, check_result_size
 from nm_core.running.script import Branch, Skip, Step, retrace
-from nm_core.semantics.operators import count_key, evaluate
+from nm_core.semantics.operators import NoSuchRow, count_key, evaluate
 from nm_core.semantics.outcomes import Outcomes
 from nm_core.source import Span
 
 Counts = dict[str, int]
 
 _MOST_BITS_SHOWN = 200
+_BYTES_A_SHOT = 40
 
 
 def count_values(job: Job, outcomes: Outcomes, expr: Expr) -> Counts:
@@ -40,7 +41,7 @@ def count_measured(job: Job, outcomes: Outcomes, steps: Sequence[Step]) -> Count
 
 def shuffled_rows(job: Job, counts: Counts, random: np.random.Generator) -> tuple[str, ...]:
     """One key for each shot. Shots are independent, so every order is as likely as any other."""
-    check_result_size(job, job.shots // 4, 0)
+    check_result_bytes(job, job.shots * _BYTES_A_SHOT)
     rows = np.repeat(np.array(list(counts), dtype=object), list(counts.values()))
     random.shuffle(rows)
     return tuple(rows.tolist())
@@ -65,8 +66,10 @@ def of_rows(job: Job, expr: Expr, rows: tuple[str, ...], seed: int, span: Span |
     """The value of an expression over what `collect` gathered."""
     try:
         return evaluate(expr, bytes(job.entry.routine.bit_count), rows)
-    except IndexError:
-        raise error("exec.no-such-row", span or job.entry.routine.span, seed=seed) from None
+    except NoSuchRow as missing:
+        places = (at for read, at in job.entry.row_reads if read == missing.indexing)
+        at = next(places, span or job.entry.routine.span)
+        raise error("exec.no-such-row", at, seed=seed) from None
 
 
 def _plain_bits(expr: Expr) -> list[int] | None:

@@ -7,8 +7,13 @@ from functools import reduce
 from types import MappingProxyType
 from typing import Any
 
-from nm_core.ir import Bit, Const, Err, Expr, Rows, Value
+from nm_core.ir import Apply, Bit, Const, Err, Expr, Rows, Value
 from nm_core.semantics.gf2 import RowSpace, to_bits, to_int
+
+
+class NoSuchRow(IndexError):
+    def __init__(self, indexing: Apply) -> None:
+        self.indexing = indexing
 
 
 def truncating_remainder(dividend: int, divisor: int) -> int:
@@ -63,7 +68,7 @@ OPERATORS: Mapping[str, Callable[..., Value]] = MappingProxyType(
 
 
 def evaluate(expr: Expr, bits: Sequence[int], rows: tuple[str, ...] = ()) -> Value:
-    """The value of an expression. Indexing past the last row raises `IndexError`."""
+    """The value of an expression. Indexing past the last row raises `NoSuchRow`."""
     if isinstance(expr, Bit):
         return int(bits[expr.index])
     if isinstance(expr, Const):
@@ -80,7 +85,11 @@ def evaluate(expr: Expr, bits: Sequence[int], rows: tuple[str, ...] = ()) -> Val
             if bool(evaluate(operand, bits, rows)) == deciding:
                 return deciding
         return not deciding
-    return OPERATORS[expr.operator](*[evaluate(part, bits, rows) for part in expr.operands])
+    operands = [evaluate(part, bits, rows) for part in expr.operands]
+    try:
+        return OPERATORS[expr.operator](*operands)
+    except IndexError:
+        raise NoSuchRow(expr) from None
 
 
 def count_key(value: Value) -> str:

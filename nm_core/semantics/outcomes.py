@@ -13,6 +13,7 @@ NEGLIGIBLE = 1e-24
 """A probability below this is the square of a rounding error."""
 
 _CHUNK_BYTES = 1 << 22
+_FEW_OUTCOMES = 1024
 
 
 class Outcomes(Struct, frozen=True, eq=False):
@@ -75,6 +76,11 @@ class Outcomes(Struct, frozen=True, eq=False):
         weights = np.add.reduceat(self.weights[order], firsts)
         return Outcomes(self.packed[order[firsts]], self.width, weights)
 
+    def heaviest(self, most: int) -> "Outcomes":
+        """The rows of the greatest weights, first to last."""
+        kept = np.argsort(-self.weights, kind="stable")[:most]
+        return Outcomes(self.packed[kept], self.width, self.weights[kept])
+
     def strings(self) -> list[str]:
         """Each row as text, with column i at index i."""
         strings: list[str] = []
@@ -97,14 +103,28 @@ def _sortable(packed: Bits) -> NDArray[Any]:
     return words.view(">u8").ravel().astype(np.uint64)
 
 
+def steadied(probabilities: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Without their last bits, which differ between processors and would change a seed's counts.
+
+    Each moves by less than one part in 10^7, which 10^9 shots cannot show.
+    """
+    return probabilities.astype(np.float32).astype(np.float64) * (probabilities > NEGLIGIBLE)
+
+
 def draw(
     probabilities: NDArray[np.floating], shots: int, random: np.random.Generator
 ) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
     """The indices that some shots hit, and how often. The work does not grow with the shots."""
-    possible = np.flatnonzero(probabilities > NEGLIGIBLE)
-    weights = probabilities[possible].astype(np.float64)
+    weights = steadied(probabilities)
+    (possible,) = weights.nonzero()
+    weights = weights[possible]
+    if len(weights) > _FEW_OUTCOMES + 2 * shots:
+        ends = weights.cumsum()
+        points = np.sort(random.random(shots)) * ends[-1]
+        return np.unique(possible[ends[:-1].searchsorted(points, "right")], return_counts=True)
     counts = random.multinomial(shots, weights / weights.sum())
-    return possible[counts > 0], counts[counts > 0]
+    (hit,) = counts.nonzero()
+    return possible[hit], counts[hit]
 
 
 def largest(probabilities: NDArray[np.floating], most: int) -> NDArray[np.intp]:

@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 import stim
+from nm_backend_stabilizer import bulk
 from nm_backend_stabilizer.feedback import only_pauli_feedback, parity_of
 from nm_backend_stabilizer.translate import unitary_lines
 
@@ -88,3 +89,15 @@ def test_only_paulis_on_a_parity_count_as_pauli_feedback():
     assert not accepted(Apply("==", (unsigned(range(9)), Const(1))), gate("Y", 0))
     assert not accepted(Bit(0), gate("H", 0))
     assert not accepted(Bit(0), gate("X", 0, 1))
+
+
+def test_a_reference_shot_taken_in_pieces_gives_the_same_distribution(monkeypatch):
+    monkeypatch.setattr(bulk, "_LONG_TABLEAU_WORK", 0)
+    body = (
+        *(gate("H", 0), gate("X", 1), gate("X", 0, 1), Measure((0,), (0,))),
+        If(Bit(0), (gate("X", 2),)),
+        Repeat(101, (gate("X", 2),)),
+        Measure((1, 2), (1, 2)),
+    )
+    counts = nm.run(program_of(3, body, 4), seed=1, backend="stabilizer").counts
+    assert_distributed(counts, {"011": 0.5, "100": 0.5})

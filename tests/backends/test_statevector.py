@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from nm_backend_statevector.state import Statevector
 
+import nm_core as nm
 from nm_core.ir import Adjoint, Controlled, Gate, Repeat, Within
 from nm_core.running.reference import ReferenceState
-from nm_core.semantics.dense import basis_state, evolve
+from nm_core.semantics.dense import basis_state, evolve, unitary
 from nm_core.semantics.flatten import gates
 from tests.support.circuits import random_body
-from tests.support.running import assert_distributed, gate, job_of
+from tests.support.running import assert_distributed, gate, job_of, measuring, program_of
 from tests.support.searches import TOFFOLIS, diffusion
 
 TOLERANCES = {"double": 1e-11, "single": 3e-6}
@@ -182,3 +183,79 @@ def test_shots_of_a_large_state_follow_its_marginals(shots, precision):
     assert_distributed(counts, dict(zip(exact.strings(), exact.weights, strict=True)))
     likeliest = [state.likeliest(tuple(range(20)), 50) for state in (ours, plain)]
     assert sorted(likeliest[0].strings()) == sorted(likeliest[1].strings())
+
+
+def one_round(rng, width):
+    """Dense, classical, or with wires that only turn, so that layouts recur after few or many."""
+    turns = [gate(rng.choice(["X", "T", "H", "SX"]), w) for w in rng.sample(range(width), 2)]
+    logic = [
+        gate("X", *rng.sample(range(width), rng.randint(1, 3))) for _ in range(rng.randint(1, 9))
+    ]
+    pieces = [turns, logic, random_body(rng, range(width), 3), mostly_classical(rng, width, 2)]
+    return tuple(op for piece in rng.sample(pieces, rng.randint(1, 2)) for op in piece)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_long_repeats_agree_with_a_power_of_their_matrix(seed):
+    rng = random.Random(seed)
+    width = rng.randint(4, 7)
+    start = tuple(gate(rng.choice("HX"), w) for w in rng.sample(range(width), rng.randrange(width)))
+    start += scrambled(rng, range(rng.choice([0, 2, width])))
+    count, inner = rng.choice([7, 40, 333, 1501]), one_round(rng, width)
+    if seed % 4 == 0:
+        count, inner = 35, (*inner, Repeat(rng.choice([3, 41]), one_round(rng, width)))
+    end = random_body(rng, range(width), 3)
+    state = Statevector(job_of(width))
+    state.apply((*start, Repeat(count, inner), *end))
+    rounds = np.linalg.matrix_power(unitary(inner, width), count)
+    expected = evolve(rounds @ evolve(basis_state(width), start), end)
+    assert np.abs(state.amplitudes() - expected).max() < 1e-9
+
+
+@pytest.mark.parametrize("count", [50, 1003])
+def test_short_rounds_on_a_larger_state_are_unrolled(count):
+    inner = gate("Ry", 3, angles=(0.4,)), gate("T", 9), gate("X", 3, 9)
+    agreed(10, (*scrambled(random.Random(0), range(10)), Repeat(count, inner)))
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        (gate("H", 0), gate("T", 0), gate("X", 0, 1)),
+        (gate("X", 0), gate("T", 0), gate("X", 0, 1)),
+        (gate("Ry", 0, angles=(0.1,)), gate("H", 1), gate("T", 1)),
+    ],
+)
+def test_ninety_million_gates_on_a_few_qubits_are_not_taken_one_by_one(inner):
+    count = 3 * 10**7 + 1
+    result = nm.run(program_of(2, [Repeat(count, inner)]))
+    expected = np.abs(np.linalg.matrix_power(unitary(inner, 2), count)[:, 0]) ** 2
+    found = [result.probabilities.get(key, 0) for key in ("00", "10", "01", "11")]
+    assert found == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("shots", [3000, 200_000])
+def test_many_lone_wires_are_drawn_together(shots):
+    angles = np.linspace(0, math.pi, 100)
+    turns = [gate("Ry", wire + 2, angles=(angle,)) for wire, angle in enumerate(angles.tolist())]
+    program = measuring(102, [gate("H", 0), gate("X", 0, 1), *turns])
+    counts = nm.run(program, shots, seed=1, backend="statevector").counts
+    bits = np.frombuffer("".join(counts).encode(), np.uint8).reshape(-1, 102) - ord("0")
+    assert (bits[:, 0] == bits[:, 1]).all()
+    chances = [0.5, 0.5, *np.sin(angles / 2) ** 2]
+    for ones, chance in zip(np.array([*counts.values()]) @ bits, chances, strict=True):
+        assert_distributed({1: ones, 0: shots - ones}, {1: chance, 0: 1 - chance})
+
+
+@pytest.mark.parametrize("most", [1, 5, 100, 5000])
+def test_the_likeliest_states_of_lone_wires(most):
+    rng = random.Random(most)
+    body = (
+        *scrambled(rng, range(3)),
+        *(gate("Ry", w, angles=(rng.uniform(0, 3),)) for w in range(3, 11)),
+    )
+    found = agreed(11, body).likeliest(tuple(range(11)), most)
+    exact = np.abs(evolve(basis_state(11), body)) ** 2
+    order = np.argsort(-exact)[:most]
+    assert found.strings() == [f"{index:011b}"[::-1] for index in order]
+    assert found.weights == pytest.approx(exact[order])

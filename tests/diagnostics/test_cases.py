@@ -44,7 +44,7 @@ def _as_on_any_machine(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("NM_TRACEBACK")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    monkeypatch.setattr("nm_core.running.run.usable_memory", lambda: 4 << 30)
+    monkeypatch.setattr("nm_core.running.selection.usable_memory", lambda: 4 << 30)
 
 
 def diagnostics_in(replies):

@@ -4,7 +4,6 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from nm_backend_statevector import batched
 
 import nm_core as nm
 from nm_core.ir import (
@@ -25,7 +24,7 @@ from nm_core.ir import (
     bit_string,
     unsigned,
 )
-from nm_core.running import driver
+from nm_core.running import batched, costs, driver
 from nm_core.running.reference import ReferenceState
 from nm_core.semantics.dense import apply_gate, basis_state
 from nm_core.semantics.flatten import flatten
@@ -106,7 +105,7 @@ def dynamic_body(rng, length, clifford, paulis=False, depth=2):
 @pytest.mark.parametrize("route", [*BACKENDS, "stabilizer in bulk", "statevector in batches"])
 def test_dynamic_circuits_follow_their_exact_distribution(route, seed, monkeypatch):
     backend, _, manner = route.partition(" in ")
-    monkeypatch.setattr(batched, "batching_pays", lambda job: manner == "batches")
+    monkeypatch.setattr(costs, "batched", lambda job: 0 if manner == "batches" else math.inf)
     monkeypatch.setattr(batched, "_MOST_AMPLITUDES", 64)
     body = dynamic_body(random.Random(seed), 24, backend == "stabilizer", manner == "bulk")
     body += Measure((0,), (3,)), Measure((2,), (4,))
@@ -130,6 +129,7 @@ def teleportation():
 
 
 def test_teleportation_of_a_million_shots_takes_four_branches(monkeypatch):
+    monkeypatch.setattr(costs, "batched", lambda job: math.inf)
     copies = []
     original = ReferenceState.copy
     monkeypatch.setattr(ReferenceState, "copy", lambda self: copies.append(1) or original(self))
@@ -140,7 +140,7 @@ def test_teleportation_of_a_million_shots_takes_four_branches(monkeypatch):
 
 @pytest.mark.parametrize("backend", ["reference", "statevector"])
 def test_a_state_too_large_to_copy_is_built_again(backend, monkeypatch):
-    monkeypatch.setattr(batched, "batching_pays", lambda job: False)
+    monkeypatch.setattr(costs, "batched", lambda job: math.inf)
     programs = [
         program_of(4, dynamic_body(random.Random(seed), 30, False), 3, result=bit_string(range(3)))
         for seed in range(8)

@@ -35,13 +35,16 @@ def script_lines(steps: Sequence[Step]) -> tuple[list[str], dict[int, int]]:
     """A script with only Pauli feedback, and the measurement that each bit ends up holding."""
     lines: list[str] = []
     records: dict[int, int] = {}
+    texts: dict[Unitary, str] = {}
     measured = position = 0
     while position < len(steps):
         step = steps[position]
         position += 1
         match step:
             case Unitary():
-                lines += unitary_lines(step.body)
+                if step not in texts:
+                    texts[step] = "\n".join(unitary_lines(step.body))
+                lines.append(texts[step])
             case Reset():
                 lines.append(f"R {_spaced(step.wires)}")
             case Measure():

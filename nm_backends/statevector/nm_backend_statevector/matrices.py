@@ -55,6 +55,14 @@ def unitarised(m: Matrix) -> Matrix:
     return a, -c.conjugate() * phase, c, a.conjugate() * phase
 
 
+def power(m: Matrix, exponent: int) -> Matrix:
+    result = IDENTITY
+    for digit in f"{exponent:b}":
+        result = product(result, result)
+        result = sharpened(unitarised(product(m, result) if digit == "1" else result))
+    return result
+
+
 def is_one(number: complex) -> bool:
     return abs(number - 1) < ROUNDING
 

@@ -1,24 +1,26 @@
 """Offers the `statevector` backend. numba is imported only when a run starts."""
 
+import math
+from typing import TYPE_CHECKING
+
 from nm_core import Backend, hookimpl
 from nm_core.diagnostics import phrase
 from nm_core.plugins.backend import Estimate, Job, Refusal
+from nm_core.running import costs
 from nm_core.running.entanglement import expected_axes
 from nm_core.running.limits import memory_refusal, width_refusal
-from nm_core.running.survey import expected_branches
+from nm_core.running.survey import expected_branches, gates_with_few_rounds
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from nm_core.semantics.outcomes import Outcomes
 
 NM_API = 1
 
-# Loading the kernels takes longer than this, but only once in a process.
-_SECONDS_TO_START = 0.02
 _SECONDS_A_GATE = 7e-6
-_SECONDS_A_MEASUREMENT = 5e-5
 _SECONDS_AN_AMPLITUDE = 1e-10
-_SECONDS_A_NUMPY_STEP = 3e-5
-_SECONDS_A_NUMPY_AMPLITUDE = 2e-9
-
-_WIDEST_BATCH = 14
-_FEWEST_BATCHED = 8
+_ROUNDS_PLANNED = 32
 
 
 def bytes_needed(job: Job, axes: int, tables: int = 0) -> int:
@@ -33,29 +35,25 @@ def assess(job: Job) -> Estimate | Refusal:
     axes = expected_axes(job)
     if refusal := memory_refusal(job, axes, bytes_needed(job, axes)):
         return refusal
-    if batching_pays(job):
-        return Estimate(_batched_seconds(job), phrase("exec.suits-batching", qubits=job.width))
     reason = phrase("exec.suits-statevector", axes=axes, qubits=job.width)
-    return Estimate(_driven_seconds(job, axes), reason)
+    return Estimate(_seconds(job, axes), reason)
 
 
-def batching_pays(job: Job) -> bool:
-    """Whether to take all the histories of measurements together, and not one by one."""
-    if job.width > _WIDEST_BATCH or expected_branches(job) < _FEWEST_BATCHED:
-        return False
-    return _batched_seconds(job) < _driven_seconds(job, job.width)
+def sample_histories(job: Job, random: "Generator") -> "Outcomes | None":
+    """Few qubits with many histories have no use for the kernels."""
+    from nm_core.running.batched import sample_together
+
+    batched = costs.batched(job)
+    pays = batched < math.inf and batched < _seconds(job, job.width)
+    return sample_together(job, random) if pays else None
 
 
-def _driven_seconds(job: Job, axes: int) -> float:
+def _seconds(job: Job, axes: int) -> float:
     budget = job.entry.routine.budget
-    branch = (budget.measurements + budget.resets) * _SECONDS_A_MEASUREMENT
-    branch += budget.gates * _SECONDS_AN_AMPLITUDE * (1 << axes)
-    return _SECONDS_TO_START + budget.gates * _SECONDS_A_GATE + branch * expected_branches(job)
-
-
-def _batched_seconds(job: Job) -> float:
-    step = _SECONDS_A_NUMPY_AMPLITUDE * (expected_branches(job) << job.width)
-    return job.entry.routine.budget.operations * (_SECONDS_A_NUMPY_STEP + step)
+    history = (budget.measurements + budget.resets) * costs.A_FORK
+    history += budget.gates * _SECONDS_AN_AMPLITUDE * (1 << axes)
+    planning = gates_with_few_rounds(job.entry.routine, _ROUNDS_PLANNED) * _SECONDS_A_GATE
+    return costs.LOADING_KERNELS + planning + history * expected_branches(job)
 
 
 @hookimpl
@@ -64,7 +62,7 @@ def nm_backend() -> list[Backend]:
         name="statevector",
         assess=assess,
         start="nm_backend_statevector.state:Statevector",
-        sample="nm_backend_statevector.batched:sample_histories",
+        sample=sample_histories,
         options=("threads",),
     )
     return [statevector]

@@ -7,6 +7,7 @@ import numpy as np
 from nm_backend_statevector.dense import kernels
 from nm_backend_statevector.dense.engine import Engine
 from nm_backend_statevector.dense.sweep import Array
+from nm_backend_statevector.lone import LoneColumns
 from nm_backend_statevector.matrices import IDENTITY
 from nm_backend_statevector.planning.layout import Layout
 from nm_core.ir import Wires
@@ -14,6 +15,7 @@ from nm_core.semantics.outcomes import NEGLIGIBLE, Outcomes, draw, largest
 
 _FEW_SHOTS = 1 << 17
 _GROUP_VECTORS = 1 << 13
+_BITS_AT_ONCE = 1 << 28
 _NEGLIGIBLE_IN_SINGLE = 1e-12
 
 
@@ -24,8 +26,7 @@ class Readout:
         self._on_axes: dict[int, int] = {}
         self._tables: dict[int, Array] = {}
         self._ones: list[int] = []
-        self._chances: dict[int, float] = {}
-        """For each column of a lone wire in superposition, how likely a 1 is."""
+        chances: dict[int, float] = {}
         for column, wire in enumerate(wires):
             slot = layout.slots.get(wire, wire)
             chance = abs(layout.turns.get(slot, IDENTITY)[2]) ** 2
@@ -35,9 +36,10 @@ class Readout:
                 text = layout.functions[slot].to_bytes((1 << layout.tables.axes) // 8 + 1, "little")
                 self._tables[column] = np.frombuffer(text, dtype=np.uint8)
             if not layout.is_sharp(slot):
-                self._chances[column] = min(chance, 1)
+                chances[column] = min(chance, 1)
             elif chance > 0.5:
                 self._ones.append(column)
+        self._lone = LoneColumns(chances)
         hidden = len(layout.functions) - len(self._tables) if layout.is_adrift else 0
         self._covers_axes = len(self._on_axes) == len(layout.axis_of) and not hidden
 
@@ -47,23 +49,10 @@ class Readout:
         """`admit` raises if so many different rows are too many."""
         parts, distinct = [], 0
         for indices, counts in self._draw(shots, random):
-            parts.append(self._rows(indices, counts))
             distinct += len(indices) if self._covers_axes else 0
             admit(distinct)
-        found = Outcomes.joined(parts)
-        if self._chances:
-            admit(min(shots, len(found) << len(self._chances)))
-        rows, counts = found.packed, found.weights
-        for column, chance in self._chances.items():
-            ones = random.binomial(counts, chance)
-            split = np.flatnonzero((ones > 0) & (ones < counts))
-            moved = np.concatenate([ones == counts, np.ones(len(split), dtype=bool)])
-            if len(split):
-                rows = np.concatenate([rows, rows[split]])
-                counts = np.concatenate([counts, ones[split]])
-                counts[split] -= ones[split]
-            rows[moved, column >> 3] |= 1 << (column & 7)
-        return Outcomes(rows, self._width, counts)
+            parts.append(self._rows(indices, counts))
+        return self._lone.sample(Outcomes.joined(parts), random, admit)
 
     def likeliest(self, most: int) -> Outcomes:
         engine = self._engine
@@ -78,16 +67,9 @@ class Readout:
                 part = self._rows(indices + first * engine.lanes, weights[indices])
                 parts = [Outcomes.joined([*parts, part]).merged()]
             if self._covers_axes and parts and len(parts[0]) >= most:
-                parts = [_likeliest(parts[0], most)]
+                parts = [parts[0].heaviest(most)]
                 floor = parts[0].weights.min() * (1 + 1e-9)
-        found = _likeliest(parts[0], most)
-        for column, chance in self._chances.items():
-            ones = found.packed.copy()
-            ones[:, column >> 3] |= 1 << (column & 7)
-            weights = np.concatenate([found.weights * (1 - chance), found.weights * chance])
-            both = Outcomes(np.concatenate([found.packed, ones]), self._width, weights)
-            found = _likeliest(both, most)
-        return found
+        return self._lone.likeliest(parts[0].heaviest(most), most)
 
     def _draw(self, shots: int, random: np.random.Generator) -> Iterator[tuple[Array, Array]]:
         engine = self._engine
@@ -117,16 +99,16 @@ class Readout:
         return (squares[:, 0] + squares[:, 1]).ravel()
 
     def _rows(self, indices: Array, weights: Array) -> Outcomes:
+        step = _BITS_AT_ONCE // (self._width + 1) + 1
+        pieces = (slice(start, start + step) for start in range(0, len(indices), step))
+        found = Outcomes.joined([self._some_rows(indices[at], weights[at]) for at in pieces])
+        return found if self._covers_axes else found.merged()
+
+    def _some_rows(self, indices: Array, weights: Array) -> Outcomes:
         bits = np.zeros((len(indices), self._width), dtype=np.uint8)
         on_axes = Outcomes.from_indices(indices, 64, weights).bits()
         bits[:, list(self._on_axes)] = on_axes[:, list(self._on_axes.values())]
         for column, table in self._tables.items():
             bits[:, column] = table[indices >> 3] >> (indices & 7) & 1
         bits[:, self._ones] ^= 1
-        found = Outcomes.from_bits(bits, weights)
-        return found if self._covers_axes else found.merged()
-
-
-def _likeliest(found: Outcomes, most: int) -> Outcomes:
-    kept = np.argsort(-found.weights, kind="stable")[:most]
-    return Outcomes(found.packed[kept], found.width, found.weights[kept])
+        return Outcomes.from_bits(bits, weights)

@@ -1,9 +1,9 @@
 """The state that the driver works on: a layout of the wires, over a dense array of the axes."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from numba.core import event
@@ -17,9 +17,10 @@ from nm_backend_statevector.planning.planner import Planner
 from nm_backend_statevector.plugin import bytes_needed
 from nm_backend_statevector.readout import Readout
 from nm_core.diagnostics import error, phrase
-from nm_core.ir import Body, Wires
+from nm_core.ir import Body, Wires, budget_of
 from nm_core.plugins.backend import Job, Monitor
 from nm_core.running.limits import cannot_run, check_result_size, memory_refusal
+from nm_core.running.pace import Pace
 from nm_core.semantics.outcomes import Outcomes
 
 _MOST_PLANS = 4096
@@ -52,26 +53,33 @@ class Statevector:
     def apply(self, body: Body) -> None:
         layout, engine = self._layout, self._engine
         key = None if layout.functions else (id(body), engine.axes, layout.signature())
+        pace = Pace(self._job)
         with self._noticing():
             if key in self._plans:
                 _, program, phase, after = self._plans[key]
                 self._layout = after.copy()
-                self._execute(program, phase)
+                self._execute(program, phase, pace.advance)
                 return
-            pieces: list[tuple[Program, complex]] = []
-            axes = layout.tables.axes
+            whole = self._plan(body, pace)
+        if whole and key and not layout.functions and len(self._plans) < _MOST_PLANS:
+            self._plans[key] = body, *whole, layout.copy()
 
-            def drain(planned: Layout) -> None:
-                nonlocal axes
-                pieces[:-1] = []
-                pieces.append((engine.compile(planned.actions, axes), planned.phase))
-                planned.actions, planned.phase, axes = [], 1, planned.tables.axes
-                self._execute(*pieces[-1])
+    def _plan(self, body: Body, pace: Pace) -> tuple[Program, complex] | None:
+        """Plans a body and runs it. Gives its program and phase, unless that ran in pieces."""
+        layout, axes, done = self._layout, self.axes, 0.0
 
-            Planner(layout, drain).plan(body)
-            drain(layout)
-        if key and len(pieces) == 1 and len(self._plans) < _MOST_PLANS and not layout.functions:
-            self._plans[key] = body, *pieces[0], layout.copy()
+        def run(until: float) -> tuple[Program, complex]:
+            nonlocal axes, done
+            piece, first = (self._engine.compile(layout.actions, axes), layout.phase), done
+            layout.actions, layout.phase, axes, done = [], 1, self.axes, until
+            self._execute(*piece, lambda share: pace.advance(first + share * (until - first)))
+            return piece
+
+        total = cache(lambda: budget_of(body).gates)
+        Planner(layout, lambda gates: run(gates / total())).plan(body)
+        in_pieces = done > 0
+        last = run(1)
+        return None if in_pieces else last
 
     def sample(self, wires: Wires, shots: int, random: np.random.Generator) -> Outcomes:
         admit = partial(check_result_size, self._job, characters=len(wires))
@@ -121,9 +129,10 @@ class Statevector:
             [width - 1 - layout.axis_of[slot] for slot in reversed(slots)]
         ).ravel()
 
-    def _execute(self, program: Program, phase: complex) -> None:
+    def _execute(self, program: Program, phase: complex, report: Callable[[float], None]) -> None:
         self._engine.phase *= phase
-        self._engine.run(program, self._job.monitor.advance)
+        self._engine.run(program, report)
+        report(1)
         self._engine.grow(self.axes)
 
     @contextmanager

@@ -26,6 +26,7 @@ _TILE_VECTORS = 1 << TILE_AXES
 _PASS_COST = 8
 _PAGE_BYTES = 4096
 _MOVED_AT_ONCE = 1 << 16
+_WIDEST_POWER = 8
 
 
 class Program(Struct, frozen=True):
@@ -64,9 +65,9 @@ class Engine:
         twin.data[:] = self.data
         return twin
 
-    def amplitudes(self, first: int = 0, end: int | None = None) -> Array:
-        """Those of some vectors, as complex numbers and without `phase`."""
-        parts = self.data.reshape(-1, 2, self.lanes)[first:end].astype(np.float64, copy=False)
+    def amplitudes(self, vectors: int | None = None) -> Array:
+        """Those of the first vectors, as complex numbers and without `phase`."""
+        parts = self.data.reshape(-1, 2, self.lanes)[:vectors].astype(np.float64, copy=False)
         return (parts[:, 0] + 1j * parts[:, 1]).ravel()
 
     def compile(self, actions: list[Action], axes: int) -> Program:
@@ -121,7 +122,7 @@ class Engine:
             elif isinstance(stage, Repeated):
                 live = max(live, _axes_of(stage))
                 inner = self._program(stage.stages, live)
-                cost += stage.count * inner.cost
+                cost += inner.cost * (1 << live if _power_pays(stage.count, live) else stage.count)
                 steps.append((stage.count, inner))
             else:
                 live = max(live, _axes_of(stage))
@@ -147,6 +148,8 @@ class Engine:
                     self._relocate(step)
                 case Search():
                     self._search(step)
+                case (count, inner) if _power_pays(count, inner.axes):
+                    self._power(count, inner)
                 case (count, inner):
                     for _ in range(count):
                         self._run(inner)
@@ -174,6 +177,25 @@ class Engine:
         if len(room[2]) <= MOST_ROTATIONS + terms:
             room[2] = np.empty((2 * (MOST_ROTATIONS + terms), NOTE_COLUMNS), dtype=np.int64)
         return room[0], room[1], room[2], room[3]
+
+    def _power(self, count: int, program: Program) -> None:
+        """Finds the matrix of one round, by running it on each basis state."""
+        size = 1 << program.axes
+        state, columns = self._read(size), []
+        for basis in np.eye(size):
+            self._write(basis)
+            self._run(program)
+            columns.append(self._read(size))
+        # The nearest unitary, since a power would magnify any drift in length.
+        left, _, right = np.linalg.svd(np.transpose(columns))
+        self._write(np.linalg.matrix_power(left @ right, count) @ state)
+
+    def _read(self, size: int) -> Array:
+        return self.amplitudes(size // self.lanes)
+
+    def _write(self, amplitudes: Array) -> None:
+        vectors = amplitudes.reshape(-1, self.lanes)
+        self.data[: 2 * len(amplitudes)] = np.stack([vectors.real, vectors.imag], axis=1).ravel()
 
     def _relocate(self, step: Relocation) -> None:
         moved = _zeros(len(self.data), self.data.dtype.type)
@@ -216,6 +238,10 @@ class Engine:
         wide = max(axes, self._lane_axes)
         packed = widened(table, axes, wide).to_bytes(1 << wide - 3, "little")
         return np.frombuffer(packed, dtype=f"<u{self.lanes // 8}")
+
+
+def _power_pays(count: int, axes: int) -> bool:
+    return axes <= _WIDEST_POWER and count > (4 << axes) + (1 << 3 * axes) // 4096
 
 
 def _axes_of(stage: Stage) -> int:

@@ -4,6 +4,8 @@ One-qubit gates gather in a pending matrix for each axis. A controlled gate is d
 target's eigenbasis, so it is one term between two changes of basis, which join those matrices.
 """
 
+import math
+
 from msgspec import Struct
 
 from nm_backend_statevector.actions import Action, Parity, Relocation, Rounds, TableFlip, TablePhase
@@ -33,6 +35,7 @@ where `index & mask` is the value (`CUBE`), or has an odd number of bits (`PARIT
 
 _STEEPEST = 1000
 _FEWEST_REFLECTED = 5
+_LONGEST_UNROLLED = 1024
 
 
 class Search(Struct, frozen=True):
@@ -248,8 +251,16 @@ class _Fuser:
         match inner.stages:
             case [Search() as only]:
                 self._add_search(Search(only.mark, only.factor, only.count * action.count))
+            case [list() as items] if (times := _unrolling(len(items), action.count)) > 1:
+                self.stages.append(Repeated(action.count // times, [items * times]))
+                self._items = items * (action.count % times)
             case [_, *_]:
                 self.stages.append(Repeated(action.count, inner.stages))
+
+
+def _unrolling(items: int, count: int) -> int:
+    """How many short rounds to schedule as one: it costs once what each round costs in calls."""
+    return min(math.isqrt(count // items), _LONGEST_UNROLLED // items)
 
 
 def _alike(first: Search, second: Search) -> bool:

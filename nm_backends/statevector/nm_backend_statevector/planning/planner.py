@@ -1,101 +1,116 @@
 """Takes a unitary body, and leaves in a layout the actions that the dense engine must do."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 
-from msgspec import Struct
-
-from nm_backend_statevector.actions import Action, Op, Rounds
+from nm_backend_statevector.actions import Op, Rounds
 from nm_backend_statevector.matrices import (
-    IDENTITY,
-    ROUNDING,
-    is_diagonal,
-    is_one,
-    is_sharp,
-    phase_gate,
+    power,
 )
-from nm_backend_statevector.planning.classical import ClassicalRun, closed_run
 from nm_backend_statevector.planning.layout import Layout
 from nm_backend_statevector.planning.ops import to_ops
-from nm_backend_statevector.planning.roles import Roles, roles_in
-from nm_core.ir import Body, Repeat
+from nm_backend_statevector.planning.routing import Router
+from nm_core.ir import Body, Gate, Repeat, budget_of
 from nm_core.running.outline import outline
 
 _MOST_ACTIONS = 1 << 17
-_MOST_REMEMBERED = 16
-_SHORTEST_REMEMBERED = 8
-_OPS_WORTH_A_TABLE = 12
+_GATES_A_REPORT = 1 << 14
 _PATIENCE = 32
 _CHEAP_AXES = 16
 
 
-class _Remembered(Struct, frozen=True):
-    """A classical run, to be used again where the same ops meet the same layout."""
-
-    ops: list[Op]
-    skipped: list[Op]
-    after: Layout
-    """With the actions and the phase of that run alone."""
+_Part = tuple[list[Op], complex] | Repeat
 
 
 class Planner:
-    def __init__(self, layout: Layout, drain: Callable[[Layout], None]) -> None:
-        """`drain` executes and clears a layout's actions, when they grow too many to keep."""
+    def __init__(self, layout: Layout, drain: Callable[[int], object]) -> None:
+        """`drain` executes and clears the layout's actions, given the gates planned so far."""
         self.layout = layout
         self._drain = drain
+        self._planned = self._drained = 0
         self._depth = 0
-        self._credit = 0
-        """Reuse earns it, and evaluating a run that the engine could have done spends it."""
-        self._remembered: dict[Hashable, _Remembered] = {}
+        self._router = Router(layout)
 
     def plan(self, body: Body) -> None:
         """Afterwards only a lone wire can have a turn that leaves the basis."""
         for part in outline(body):
-            self._part(part if isinstance(part, Repeat) else to_ops(part, self.layout.slots, True))
+            planned = self._planned + _gates_in(part)
+            self._part(self._prepared(part, may_swap=True))
+            self._planned = planned
+            self._drain_if_due()
         layout = self.layout
         layout.tidy()
         while waiting := [wire for wire in layout.turns if _is_unreadable(layout, wire)]:
             layout.deliver(waiting[0])
             layout.tidy()
 
-    def _part(self, part: tuple[list[Op], complex] | Repeat) -> None:
+    def _prepared(self, part: list[Gate] | Repeat, may_swap: bool) -> _Part:
+        return part if isinstance(part, Repeat) else to_ops(part, self.layout.slots, may_swap)
+
+    def _part(self, part: _Part) -> None:
         if isinstance(part, Repeat):
             self._repeat(part)
         else:
             self.layout.phase *= part[1]
-            self._ops(list(part[0]))
-        if not self._depth and len(self.layout.actions) > _MOST_ACTIONS:
-            self._drain(self.layout)
+            self._router.take(list(part[0]), repeated=self._depth > 0)
+
+    def _drain_if_due(self) -> None:
+        """When the actions grow too many to keep or, if there are none, to show progress."""
+        waiting, gates = len(self.layout.actions), self._planned - self._drained
+        if waiting > _MOST_ACTIONS or (not waiting and gates > _GATES_A_REPORT):
+            self._drained = self._planned
+            self._drain(self._planned)
 
     def _repeat(self, repeat: Repeat) -> None:
-        """Plans rounds until one leaves the layout as it found it. All the rest are the same."""
+        """Plans rounds until the layout is as it once was. All the rest go the same way."""
         layout = self.layout
-        parts = [
-            part if isinstance(part, Repeat) else to_ops(part, layout.slots, False)
-            for part in outline(repeat.body)
-        ]
-        if parts and not isinstance(parts[0], Repeat) and _recurs(parts[0][0], repeated=True):
-            # The first round would do this anyway, and so never be like the second.
-            self._span(roles_in(parts[0][0], layout))
+        parts = [self._prepared(part, may_swap=False) for part in outline(repeat.body)]
+        if len(parts) == 1 and not isinstance(parts[0], Repeat) and repeat.count > _PATIENCE:
+            parts = [(self._without_bystanders(parts[0][0], repeat.count), parts[0][1])]
+        if parts and not isinstance(parts[0], Repeat):
+            self._router.expect_rounds(parts[0][0])
         layout.tidy()
-        before = layout.signature()
-        for remaining in range(repeat.count, 0, -1):
-            start, phase, layout.phase = len(layout.actions), layout.phase, 1
-            self._depth += 1
+        done, gates = 0, budget_of(repeat.body).gates
+        while done < repeat.count:
+            if done > _PATIENCE:
+                self._stop_turning()
+            # Ever longer stretches find a cycle of any length, as in Brent's method.
+            most = min(max(min(done // 2, _MOST_ACTIONS // max(gates, 1)), 1), repeat.count - done)
+            taken = self._rounds(parts, most, repeat.count - done)
+            done += taken
+            if not self._depth:
+                self._planned += taken * gates
+                self._drain_if_due()
+
+    def _rounds(self, parts: list[_Part], most: int, left: int) -> int:
+        """Plans up to `most` rounds, and if they make a cycle, as many cycles as are `left`."""
+        layout = self.layout
+        before, start, phase, layout.phase = (
+            layout.signature(),
+            len(layout.actions),
+            layout.phase,
+            1,
+        )
+        self._depth += 1
+        for taken in range(1, most + 1):
             for part in parts:
                 self._part(part)
-            self._depth -= 1
             layout.tidy()
-            before, previous = layout.signature(), before
-            if before == previous:
-                layout.actions[start:] = [Rounds(remaining, layout.actions[start:])]
-                layout.phase = phase * (layout.phase / abs(layout.phase)) ** remaining
-                return
-            layout.phase *= phase
-            if repeat.count - remaining == _PATIENCE:
-                self._stop_turning()
-                before = layout.signature()
-            if not self._depth and len(layout.actions) > _MOST_ACTIONS:
-                self._drain(layout)
+            if layout.signature() == before:
+                cycles = left // taken
+                layout.actions[start:] = [Rounds(cycles, layout.actions[start:])]
+                layout.phase, most = (layout.phase / abs(layout.phase)) ** cycles, cycles * taken
+                break
+        self._depth -= 1
+        layout.phase *= phase
+        return most
+
+    def _without_bystanders(self, ops: list[Op], count: int) -> list[Op]:
+        """A wire that meets no other in a round takes all its turns at once."""
+        joined = {wire for controls, target, _ in ops if controls for wire in (*controls, target)}
+        for _, target, matrix in ops:
+            if target not in joined:
+                self.layout.turn(target, power(matrix, count))
+        return [op for op in ops if op[1] in joined]
 
     def _stop_turning(self) -> None:
         """A lone wire that each round turns further would have every round planned."""
@@ -104,142 +119,10 @@ class Planner:
         for wire in turning if layout.tables.axes + len(turning) <= _CHEAP_AXES else ():
             layout.deliver(wire)
 
-    def _ops(self, ops: list[Op]) -> None:
-        layout = self.layout
-        roles = roles_in(ops, layout)
-        # Gates on axes alone are worth a table only if it will be used again.
-        worth_trying_from = 0 if _recurs(ops, bool(self._depth)) else len(ops)
-        position, self._credit = 0, _MOST_REMEMBERED
-        while position < len(ops):
-            controls, target, matrix = op = ops[position]
-            if not controls:
-                layout.turn(target, matrix)
-            elif not layout.functions and layout.axis_of.keys() >= {*controls, target}:
-                if len(controls) > 1 and position >= worth_trying_from and self._credit > 0:
-                    reached, worth_trying_from = self._run(ops, position, roles, optional=True)
-                    if reached > position:
-                        position = reached
-                        continue
-                self._dense(op)
-            elif (simpler := self._simplified(op)) is not op:
-                if simpler is not None:
-                    ops[position] = simpler
-                    continue
-            elif self._is_dense(op, roles):
-                self._dense(op)
-            else:
-                reached, _ = self._run(ops, position, roles)
-                if reached == position:
-                    reached += self._single(ops, position, roles)
-                position = reached
-                continue
-            position += 1
 
-    def _simplified(self, op: Op) -> Op | None:
-        """Drops constant controls, and turns an op on its own eigenstate into a phase."""
-        layout = self.layout
-        controls, target, matrix = op
-        constant = [c for c in controls if layout.is_lone(c) and layout.is_sharp(c)]
-        if constant:
-            if any(is_diagonal(layout.turns.get(c, IDENTITY)) for c in constant):
-                return None
-            return tuple(c for c in controls if c not in constant), target, matrix
-        if layout.is_lone(target):
-            zero, _, one, _ = layout.turns.get(target, IDENTITY)
-            new_zero, new_one = (
-                matrix[0] * zero + matrix[1] * one,
-                matrix[2] * zero + matrix[3] * one,
-            )
-            if abs(new_zero * one - new_one * zero) < ROUNDING:
-                factor = new_zero * zero.conjugate() + new_one * one.conjugate()
-                kicked = controls[:-1], controls[-1], phase_gate(factor / abs(factor))
-                return None if is_one(factor) else kicked
-        return op
-
-    def _is_dense(self, op: Op, roles: Roles) -> bool:
-        layout = self.layout
-        wires = (*op[0], op[1])
-        if layout.is_adrift:
-            return False
-        if not all(w in layout.axis_of or (w in roles.dense and layout.is_lone(w)) for w in wires):
-            return False
-        moved = (w for w in wires if w in layout.axis_of and (w == op[1] or w in layout.turns))
-        return not layout.functions or not any(map(layout.dependents, moved))
-
-    def _dense(self, op: Op) -> None:
-        layout = self.layout
-        controls, target, matrix = op
-        for wire in (*controls, target):
-            layout.deliver(wire)
-        if layout.functions and not is_diagonal(matrix):
-            layout.isolate(target)
-        axes = tuple([layout.axis_of[control] for control in controls])
-        layout.actions.append((axes, layout.axis_of[target], matrix))
-
-    def _single(self, ops: list[Op], position: int, roles: Roles) -> bool:
-        """Takes one op for which no run could be had, or else only readies its controls."""
-        controls, _, matrix = ops[position]
-        if blurred := [control for control in controls if not self.layout.is_sharp(control)]:
-            self.layout.deliver(blurred[0])
-            return False
-        run = ClassicalRun(self.layout, roles.dense).scan(ops, position, position + 1)
-        sharp = is_sharp(matrix) and self.layout.is_sharp(ops[position][1])
-        if sharp and run.last_closed > position:
-            run.commit()
-        else:
-            self._dense(ops[position])
-        return True
-
-    def _span(self, roles: Roles) -> None:
-        """Gives axes to the wires that tables will range over."""
-        for wire in sorted(roles.steering):
-            if self.layout.is_lone(wire) and not self.layout.is_sharp(wire):
-                self.layout.deliver(wire)
-
-    def _run(
-        self, ops: list[Op], start: int, roles: Roles, optional: bool = False
-    ) -> tuple[int, int]:
-        """Takes a classical run. Gives the next position, and the first at which to try another."""
-        layout = self.layout
-        self._span(roles)
-        layout.tidy()
-        key = None if layout.functions else (layout.signature(), ops[start])
-        known = self._remembered.get(key)
-        if known is None or ops[start : start + len(known.ops)] != known.ops:
-            self._credit -= optional
-            trial = layout.copy()
-            run = closed_run(trial, roles.dense, ops, start)
-            if run.end == start:
-                return start, start
-            run.commit()
-            taken = run.end - start - len(run.skipped)
-            if optional and (trial.is_adrift or _weight(trial.actions) > taken):
-                return start, run.end
-            known = _Remembered(ops[start : run.end], run.skipped, trial)
-            if key and len(known.ops) >= _SHORTEST_REMEMBERED:
-                if len(self._remembered) == _MOST_REMEMBERED:
-                    del self._remembered[next(iter(self._remembered))]
-                self._remembered[key] = known
-        else:
-            self._credit += 1
-        layout.functions, layout.turns = dict(known.after.functions), dict(known.after.turns)
-        layout.axis_of = dict(known.after.axis_of)
-        layout.actions += known.after.actions
-        layout.phase *= known.after.phase
-        end = start + len(known.ops)
-        ops[end - len(known.skipped) : end] = known.skipped
-        return end - len(known.skipped), start
+def _gates_in(part: list[Gate] | Repeat) -> int:
+    return budget_of((part,)).gates if isinstance(part, Repeat) else len(part)
 
 
 def _is_unreadable(layout: Layout, wire: int) -> bool:
     return not (layout.is_lone(wire) or layout.is_sharp(wire))
-
-
-def _recurs(ops: list[Op], repeated: bool) -> bool:
-    """Whether a table of gates on axes alone might be used often enough to pay for itself."""
-    wide = [op for op in ops if len(op[0]) > 1]
-    return len(wide) >= _OPS_WORTH_A_TABLE // 2 and (repeated or 8 * len(set(wide)) < len(wide))
-
-
-def _weight(actions: list[Action]) -> int:
-    return sum(bool(a[0]) if isinstance(a, tuple) else _OPS_WORTH_A_TABLE for a in actions)

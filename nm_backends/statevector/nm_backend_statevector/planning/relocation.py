@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nm_backend_statevector.actions import Relocation
-from nm_backend_statevector.dense.sweep import Array
 from nm_backend_statevector.tables import Tables
 
 
@@ -43,6 +43,6 @@ def relocate(
     return Relocation(sources, targets, len(owners)), owners, others
 
 
-def _unpacked(table: int, axes: int) -> Array:
+def _unpacked(table: int, axes: int) -> NDArray[np.uint8]:
     packed = np.frombuffer(table.to_bytes((1 << axes) // 8 + 1, "little"), dtype=np.uint8)
     return np.unpackbits(packed, count=1 << axes, bitorder="little")
