@@ -10,7 +10,7 @@ from nm_core.files import read_source, write_files
 from nm_core.profiles import FULL, Profile
 from nm_passes.formatting.statements import lay_out
 from nm_passes.formatting.words import Words, separated
-from nm_passes.parse.nm import Tokens, parse_file, tokenize
+from nm_passes.parse.nm import Tokens, parse_file, tokenize, tokens_of
 from nm_passes.stack import deep_stack
 
 __all__ = ["check_file", "format_file", "format_text"]
@@ -19,10 +19,10 @@ __all__ = ["check_file", "format_file", "format_text"]
 def format_text(text: str, name: str = "<source>", profile: Profile = FULL) -> str:
     """The text formatted, with its byte order mark and its line ends. A syntax error raises."""
     source, log = Source(text, name), DiagnosticLog()
-    file = parse_file(source, frozenset(FEATURES), profile, log.add)
+    tokens = tokens_of(source)
+    file = parse_file(source, frozenset(FEATURES), profile, log.add, tokens)
     if log.has_errors:
         raise CompileError(*log.shown)
-    tokens = tokenize(source.text)
     with deep_stack():
         formatted = lay_out(Words(file, tokens))
     # The parser reads nothing but the tokens, so the same tokens are the same program.

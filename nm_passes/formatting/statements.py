@@ -19,7 +19,6 @@ class _Layout:
         self._words = words
         self._tokens = words.tokens
         self._wrapper = Wrapper(words, self.page)
-        self._remarked = [*words.remarks, len(words.tokens)]
         self._stops = [i for i, token in enumerate(words.tokens) if token in ("{", "}", ";")]
         self._closers: dict[int, int] = {}
         opened = []
@@ -79,7 +78,7 @@ class _Layout:
     def _one_line(self, start: int, stop: int, blocks: list[int], depth: int) -> str | None:
         """A statement that fits a line, unless its author spread out a block, list or clause."""
         words, room = self._words, WIDTH - len(INDENT) * depth
-        if stop - start > room or self._remarked[bisect_left(self._remarked, start)] < stop - 1:
+        if stop - start > room or words.has_remarks(start, stop - 1):
             return None
         if not depth and self._wrapper.has_spread_clause(start, stop):
             return None

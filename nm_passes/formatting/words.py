@@ -1,6 +1,5 @@
 """The tokens of a file, each with the space before it and the comments after it."""
 
-import re
 from bisect import bisect_left
 
 from msgspec import Struct
@@ -21,7 +20,6 @@ _BEFORE_AN_OPERAND = frozenset(
     {*_OPERATORS, *_PUNCTUATION, *_NO_SPACE_AFTER, *KEYWORDS, CLAUSE} - {"true", "false", "qreg"}
 )
 _ANGLE_LIKE = ("<", ">", ">=")
-_HAS_ANGLE = re.compile("[<>]")
 
 
 class Remark(Struct, frozen=True):
@@ -51,6 +49,11 @@ class Words:
             breaks = self.text.count("\n", self._end(index), comment.start)
             remark = Remark(comment.text.rstrip(), breaks, comment.start + len(comment.text))
             self.remarks.setdefault(index, []).append(remark)
+        self._remarked = [*self.remarks, len(self.tokens)]
+
+    def has_remarks(self, start: int, stop: int) -> bool:
+        """Whether a comment follows any of some tokens."""
+        return self._remarked[bisect_left(self._remarked, start)] < stop
 
     def breaks_before(self, index: int) -> int:
         """The line ends between a token and the token or comment before it."""
@@ -99,9 +102,9 @@ def _roles(file: syntax.File, tokens: Tokens) -> list[str]:
     def before(node: syntax.Node) -> int:
         return bisect_left(tokens.starts, node.start) - 1
 
-    comparisons = {before(operand) for operand in _right_operands(file)}
+    comparisons = set(file.comparisons)
     for index in [index for index, token in enumerate(roles) if token in _ANGLE_LIKE]:
-        if index not in comparisons:
+        if tokens.starts[index] not in comparisons:
             roles[index] = OPEN_ANGLE if roles[index] == "<" else CLOSE_ANGLE
     for node in file.declarations:
         if isinstance(node, syntax.Derive):
@@ -111,16 +114,3 @@ def _roles(file: syntax.File, tokens: Tokens) -> list[str]:
                 if roles[before(clause)] != ",":
                     roles[before(clause)] = CLAUSE
     return roles
-
-
-def _right_operands(file: syntax.File) -> list[syntax.Node]:
-    """The operand after each `<`, `>` and `>=` that compares."""
-    found: list[syntax.Node] = []
-    pending: list[syntax.Node] = list(file.declarations)
-    while pending:
-        node = pending.pop()
-        if _HAS_ANGLE.search(file.source.text, node.start, node.end):
-            if isinstance(node, syntax.Chain):
-                found += [operand for operator, operand in node.rest if operator in _ANGLE_LIKE]
-            pending += syntax.children(node)
-    return found

@@ -8,6 +8,7 @@ from nm_passes.formatting.words import CLAUSE, CLOSE_ANGLE, OPEN_ANGLE, Words
 
 _OPENERS = ("(", "[", OPEN_ANGLE)
 _CLOSERS = (")", "]", CLOSE_ANGLE)
+_OPEN_ENDS = frozenset({(",", ")"), (",", "]")})
 _LOOSEST_FIRST = ("@", "||", "&&", "== != < <= > >=", "|", "^", "&", "<< >>", "+ -", "* / %")
 _RANK = {sign: rank for rank, signs in enumerate(_LOOSEST_FIRST) for sign in signs.split()}
 
@@ -23,6 +24,9 @@ class Wrapper:
 
     def write(self, start: int, stop: int, depth: int) -> None:
         self._last, self._closers, opened = stop - 1, {}, []
+        if CLAUSE not in self._roles[start:stop] and self._fits(start, stop):
+            self._flat(start, stop, depth)
+            return
         for index in range(start, stop):
             if self._roles[index] in _OPENERS:
                 opened.append(index)
@@ -36,7 +40,7 @@ class Wrapper:
 
     def has_open_list(self, start: int, stop: int) -> bool:
         """Whether a list ends in a comma, which asks for one item to a line."""
-        return any(a == "," and b in (")", "]") for a, b in pairwise(self._roles[start:stop]))
+        return not _OPEN_ENDS.isdisjoint(pairwise(self._roles[start:stop]))
 
     def has_spread_clause(self, start: int, stop: int) -> bool:
         """Whether the author gave a clause, such as `implements`, a line of its own."""
@@ -121,7 +125,7 @@ class Wrapper:
             return False
         text = "".join(self._words.spaced[start:stop])
         length = len(text if self._page.lines[-1].strip() else text.lstrip())
-        for index in range(start, stop - 1):
+        for index in range(start, stop - 1) if self._words.has_remarks(start, stop - 1) else ():
             for remark in self._words.remarks.get(index, ()):
                 length += WIDTH if remark.ends_line else len(remark.text) + 1
         return length <= self._page.room
@@ -129,6 +133,9 @@ class Wrapper:
     def _flat(self, start: int, stop: int, depth: int) -> None:
         """Writes tokens and their comments, starting a line only where a comment needs one."""
         page = self._page
+        if not (page.is_closed or self._words.has_remarks(start, stop)):
+            page.write("".join(self._words.spaced[start:stop]))
+            return
         for index in range(start, stop):
             if page.is_closed:
                 page.new_line(depth + (self._roles[index - 1] != "}" and self._roles[index] != "{"))

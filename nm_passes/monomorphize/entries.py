@@ -16,6 +16,7 @@ from nm_passes.monomorphize.state.values import Classical, Special, Type, Value,
 from nm_passes.monomorphize.statements.bindings import annotated, check_not_shadowing
 from nm_passes.monomorphize.statements.blocks import build_block, build_statement
 from nm_passes.monomorphize.statements.flow import Exit, in_sequence
+from nm_passes.monomorphize.statements.forecast import paced
 from nm_passes.parse.nm import syntax
 
 
@@ -38,14 +39,19 @@ class _EntryBuilder:
         frame, node = self._frame, self._node
         if node.parameters or node.generics or node.kind not in ("fn", "test"):
             raise frame.error("type.main-signature", node.name)
-        steps = map(self._statement, node.body.statements)
+        steps = map(self._statement, paced(frame, node.body.statements))
         instance = build_routine(frame, lambda: in_sequence(frame, steps))
         result = None
         if not isinstance(instance.result, Special):
             result = classical.lift(frame, instance.result, node.name).expr
-        checks = tuple(self._checks)
         return ir.Entry(
-            node.name.text, instance.routine, result, self._shots, self._collect, checks
+            node.name.text,
+            instance.routine,
+            result,
+            self._shots,
+            self._collect,
+            tuple(self._checks),
+            row_reads=tuple(frame.build.row_reads) if self._collect else (),
         )
 
     def _statement(self, node: syntax.Statement) -> Exit | None:

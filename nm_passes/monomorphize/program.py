@@ -119,7 +119,7 @@ def _parameters(
                 diagnostic("name.unknown-param", name=name, suggestion=suggestion(name, values))
             )
     return tuple(
-        (name, value if isinstance(value, tuple) else (value,))
+        (name, tuple(value) if isinstance(value, tuple) else (value,))
         for name, value in values.items()
         if isinstance(value, int | float | tuple)
     )

@@ -8,7 +8,7 @@ from nm_passes.monomorphize.expressions.evaluator import unknown_name
 from nm_passes.monomorphize.primitives.builtins import BUILTINS, EFFECTS
 from nm_passes.monomorphize.state.frame import Build, Frame
 from nm_passes.monomorphize.state.symbols import Symbol
-from nm_passes.monomorphize.state.values import Qubits, Type, Value
+from nm_passes.monomorphize.state.values import Angles, Qubits, Type, Value
 from nm_passes.parse.nm import syntax
 
 _HAVE_STAND_INS = ("QReg", "CleanAncilla", "Angle", "Float")
@@ -38,7 +38,7 @@ def try_out(build: Build, symbol: Symbol) -> None:
 def _stand_in(wanted: Type) -> Value:
     if wanted.name != "Angle":
         return Qubits(0, wanted.sizes[0], wanted.name)
-    return (0.5,) * wanted.sizes[0] if wanted.sizes else 0.5
+    return Angles((0.5,) * wanted.sizes[0]) if wanted.sizes else 0.5
 
 
 def check_names(
@@ -60,9 +60,8 @@ def check_names(
         _check_effect(frame, part)
         if isinstance(part, syntax.Call):
             name = name_of(part.callee)
-            if not (
-                find_callee(frame, part.callee) or name in (*SPELLINGS, *BUILTINS, *frame.names)
-            ):
+            is_known = name in SPELLINGS or name in BUILTINS or name in frame.names
+            if not (find_callee(frame, part.callee) or is_known):
                 build.report(*unknown_callee(frame, part.callee).diagnostics)
         elif isinstance(part, syntax.Name) and id(part) not in settled:
             is_known = part.text in frame.names or part.text == "PI"

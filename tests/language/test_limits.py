@@ -3,6 +3,9 @@
 import pytest
 
 import nm_core as nm
+from nm_passes.monomorphize import program
+from nm_passes.monomorphize.state.frame import Build
+from nm_passes.parse.nm import tokens
 from tests.support.programs import codes, counts, in_main
 
 
@@ -89,7 +92,73 @@ def test_source_size(tmp_path):
 
 
 def test_diagnostics_are_bounded_in_number_and_length():
-    program = nm.check(in_main("".join(f"X({'q' * 3000}{i});" for i in range(150))))
-    assert len(program.diagnostics) == 100
-    assert program.to_json()["omittedDiagnostics"] == 50
-    assert max(len(found.message) for found in program.diagnostics) == 2000
+    checked = nm.check(in_main("".join(f"X({'q' * 3000}{i});" for i in range(150))))
+    assert len(checked.diagnostics) == 100
+    assert checked.to_json()["omittedDiagnostics"] == 50
+    assert max(len(found.message) for found in checked.diagnostics) == 2000
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        in_main("let q = qreg[10 ** 6]; " + "barrier(q);" * 40),
+        in_main(
+            "let q = qreg[1]; for i in 0..<400 { for j in 0..<400 { c<i, j>(q); } }",
+            "circuit c<const I: Int, const J: Int>(q: QReg<1>) {}",
+        ),
+        in_main(
+            "let q = qreg[1]; c0(q, 1);",
+            "".join(
+                f"circuit c{i}(q: QReg<1>, a: Angle) {{ c{i + 1}(q, 2*a); c{i + 1}(q, 2*a+1); }}"
+                for i in range(40)
+            )
+            + "circuit c40(q: QReg<1>, a: Angle) { Rz(q, a); }",
+        ),
+    ],
+    ids=["wide statements", "instances", "new angles"],
+)
+def test_what_is_sure_to_pass_a_limit_is_refused_early(text, monkeypatch):
+    builds = []
+    monkeypatch.setattr(program, "Build", lambda *given: builds.append(Build(*given)) or builds[0])
+    assert codes(text) == ["NM-ORACLE-009"]
+    assert len(builds[0].instances) < 2000
+    assert sum(len(op.wires) for op in builds[0].stack[0].ops) <= 10**6
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for i in 0..<200 { barrier(q); } return 1;" + "barrier(q);" * 20_000,
+        "for i in 0..<200 { barrier(q[0..=i % 99]); } let q = q[0];"
+        + "barrier(q);" * 20_000
+        + "return 1;",
+        "for i in 0..<1000 { c<i % 200>(q[0]); } return 1;",
+    ],
+    ids=["a return", "a new meaning", "the same instances"],
+)
+def test_a_forecast_refuses_nothing_that_fits(body):
+    text = in_main(
+        "let q = qreg[100]; return run(q);",
+        f"circuit c<const K: Int>(q: QReg<1>) {{}} algorithm run(q: QReg<100>) -> Int {{ {body} }}",
+    )
+    assert nm.compile(text, experimental=True, profile="frozen").ok
+
+
+def test_tokens_are_counted_across_the_pieces_of_a_file(monkeypatch):
+    text = in_main("let q = qreg[2]; // two\n CNOT(q[0], q[1]); return ok(1.5e-3);")
+    whole = tokens.tokenize(text)
+    for at_once in (1, 2, 3, 7):
+        monkeypatch.setattr(tokens, "_AT_ONCE", at_once)
+        assert tokens.tokenize(text) == whole
+    assert len(whole.texts) == 33 + 1
+    monkeypatch.setattr(tokens, "MOST_TOKENS", 33)
+    assert "NM-LIMIT-001" not in codes(text)
+    monkeypatch.setattr(tokens, "MOST_TOKENS", 32)
+    assert codes(text) == ["NM-LIMIT-001"]
+
+
+def test_a_long_sum_of_measured_bits():
+    terms = " + ".join(["m"] * 9000)
+    assert counts(in_main(f"let q = qreg[1]; X(q); let m = measure(q); return {terms};"), 1) == {
+        "9000": 1
+    }

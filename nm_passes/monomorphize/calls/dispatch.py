@@ -1,6 +1,6 @@
 """A call, from its name to the operation that it adds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -105,22 +105,12 @@ def _call_definition(frame: Frame, node: syntax.Call, symbol: Symbol) -> Value:
         _require_generics(frame, node)
     positional = [parameter for parameter in definition.parameters if not is_oracle(parameter)]
     given = _positional_values(frame, node, symbol, positional)
-    labelled = match_labels(frame, node, symbol)
-    widths: list[Width] = []
-    if definition.generics:
-        for parameter in positional:
-            actual = type_of(given[parameter.name.text][0]).sizes
-            widths += zip(parameter.type.sizes, actual, strict=False)
-        for argument in labelled.values():
-            widths += known_widths(frame, argument)
+    has_oracles = node.labelled or len(positional) < len(definition.parameters)
+    labelled = match_labels(frame, node, symbol) if has_oracles else {}
+    widths = _widths(frame, positional, given, labelled.values()) if definition.generics else []
     generics = const_arguments(frame, node.callee, symbol, widths)
-    types = dict(
-        zip(
-            (p.name.text for p in definition.parameters),
-            signature(build, symbol, generics, at),
-            strict=True,
-        )
-    )
+    names = [parameter.name.text for parameter in definition.parameters]
+    types = dict(zip(names, signature(build, symbol, generics, at), strict=True))
 
     oracles: dict[str, Oracle] = {}
     resources: list[Operand] = []
@@ -128,15 +118,33 @@ def _call_definition(frame: Frame, node: syntax.Call, symbol: Symbol) -> Value:
         oracles[name], brought = bind_oracle(frame, argument, types[name])
         resources += brought
     values: dict[str, Value] = dict(oracles)
+    operands: list[Operand] = []
     for name, (value, written) in given.items():
-        values[name] = _coerced(frame, value, types[name], written, symbol, generics)
-    operands = [(v, given[name][1]) for name in given if isinstance(v := values[name], Qubits)]
-    check_disjoint(frame, [*operands, *resources], first_resource=len(operands))
+        value = values[name] = _coerced(frame, value, types[name], written, symbol, generics)
+        if type(value) is Qubits:
+            operands.append((value, written))
+    check_disjoint(frame, operands + resources, first_resource=len(operands))
 
-    arguments, bits = _with_own_bits([values[name] for name in types])
+    arguments, bits = _with_own_bits([values[name] for name in names])
     instance = instantiate(build, symbol, generics, arguments, at, len(bits))
-    build.obligations |= dict.fromkeys(obligations(symbol, instance.routine, oracles, at))
-    return _emit(frame, node, instance, [view for a in arguments for view in _views(a)], bits)
+    if oracles:
+        build.obligations |= dict.fromkeys(obligations(symbol, instance.routine, oracles, at))
+    return _emit(frame, node, instance, _views(arguments), bits)
+
+
+def _widths(
+    frame: Frame,
+    positional: list[syntax.Parameter],
+    given: dict[str, tuple[Value, syntax.Expression]],
+    oracles: Iterable[OracleArgument],
+) -> list[Width]:
+    widths: list[Width] = []
+    for parameter in positional:
+        actual = type_of(given[parameter.name.text][0]).sizes
+        widths += zip(parameter.type.sizes, actual, strict=False)
+    for argument in oracles:
+        widths += known_widths(frame, argument)
+    return widths
 
 
 def _positional_values(
@@ -165,12 +173,8 @@ def _coerced(
     generics: tuple[int, ...],
 ) -> Value:
     try:
-        is_oracle_call = symbol.kind in syntax.ORACLE_KINDS
-        if (
-            isinstance(value, Qubits)
-            and value.size not in wanted.sizes
-            and (generics or is_oracle_call)
-        ):
+        is_misfit = type(value) is Qubits and value.size not in wanted.sizes
+        if is_misfit and ((is_oracle_call := symbol.kind in syntax.ORACLE_KINDS) or generics):
             key = "oracle.register-width" if is_oracle_call else "oracle.const-width"
             name = symbol.origin(generics).label
             raise frame.error(key, node, name=name, wanted=wanted, found=type_of(value))
@@ -179,10 +183,14 @@ def _coerced(
         raise CompileError(refusal.diagnostics[0].inside(symbol.origin(generics))) from None
 
 
-def _views(argument: Value) -> Sequence[Qubits]:
-    if isinstance(argument, Oracle):
-        return argument.resources
-    return (argument,) if isinstance(argument, Qubits) else ()
+def _views(arguments: list[Value]) -> list[Qubits]:
+    views: list[Qubits] = []
+    for argument in arguments:
+        if type(argument) is Qubits:
+            views.append(argument)
+        elif type(argument) is Oracle:
+            views += argument.resources
+    return views
 
 
 def _with_own_bits(arguments: list[Value]) -> tuple[list[Value], tuple[int, ...]]:
@@ -219,12 +227,15 @@ def _emit(
         )
         raise CompileError(cut.also(phrase("type.because-of-this"), instance.capped))
     frame.capped = frame.capped or instance.capped
-    own = [r for r in routine.registers if r.start >= instance.parameter_wires]
-    views = [*views, *(frame.allocate(register.name, register.size) for register in own)]
-    wires = tuple([wire for view in views for wire in view.wires])
-    bits += tuple(frame.fresh_bits(routine.bit_count - instance.parameter_bits))
+    wires: list[int] = []
+    for view in views:
+        wires += view.wires
+    for register in routine.registers[len(views) :]:
+        wires += frame.allocate(register.name, register.size).wires
+    if routine.bit_count > instance.parameter_bits:
+        bits += tuple(frame.fresh_bits(routine.bit_count - instance.parameter_bits))
     if wires or routine.body:
-        frame.ops.append(ir.Call(routine, wires, bits, frame.span(node)))
+        frame.ops.append(ir.Call(routine, tuple(wires), bits, frame.span(node)))
     result = instance.result
     if result is Special.POISON:
         raise Abandoned

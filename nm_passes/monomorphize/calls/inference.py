@@ -65,8 +65,11 @@ def const_arguments_of(callee: syntax.Name | syntax.Reference) -> tuple[Expressi
 def forced_values(build: Build, symbol: Symbol, widths: Sequence[Width]) -> dict[str, int]:
     """The const parameters for which some widths leave one value."""
     assert not isinstance(symbol.node, syntax.Binding)
-    names = [generic.text for generic in symbol.node.generics]
-    return _Solver(frame_for(build, symbol, (), None), names).solve(widths)
+    key = symbol, *[(id(node), actual) for node, actual in widths]
+    if key not in build.inferred:
+        names = [generic.text for generic in symbol.node.generics]
+        build.inferred[key] = _Solver(frame_for(build, symbol, (), None), names).solve(widths)
+    return build.inferred[key]
 
 
 class _Solver:
@@ -80,7 +83,7 @@ class _Solver:
 
     def solve(self, widths: Sequence[Width]) -> dict[str, int]:
         while len(self.known) < len(self._names):
-            found = self._eliminate(widths) or self._search(widths)
+            found = self._read_off(widths) or self._eliminate(widths) or self._search(widths)
             if not found:
                 break
             self.known |= found
@@ -90,6 +93,13 @@ class _Solver:
     def _unknowns(self, node: Expression) -> set[str]:
         named = {part.text for part in syntax.descendants(node) if isinstance(part, syntax.Name)}
         return named.intersection(self._names) - self.known.keys()
+
+    def _read_off(self, widths: Sequence[Width]) -> dict[str, int]:
+        """Where the first width that is not settled is a lone name, there is nothing to solve."""
+        for node, actual in widths:
+            if unknown := self._unknowns(node):
+                return {unknown.pop(): actual} if type(node) is syntax.Name else {}
+        return {}
 
     def _eliminate(self, widths: Sequence[Width]) -> dict[str, int]:
         rows: dict[str, _Form] = {}

@@ -23,10 +23,12 @@ from nm_passes.monomorphize.state.values import (
 from nm_passes.monomorphize.statements.bindings import check_not_shadowing
 from nm_passes.monomorphize.statements.blocks import build_block
 from nm_passes.monomorphize.statements.flow import Exit
+from nm_passes.monomorphize.statements.forecast import check_call_tree
 from nm_passes.parse.nm import syntax
 
-# What a new routine costs beside its statements, so that doubling calls are refused in seconds.
 _STEPS_FOR_A_ROUTINE = 100
+"""What a new routine costs beside its statements."""
+_ROUTINES_THAT_BODE_ILL = frozenset(1 << power for power in range(10, 20))
 _RESOURCE_NAMES = {"CleanAncilla": "scratch", "MinusAncilla": "minus"}
 _ORACLE_PARAMETERS = {"xor_oracle": ("QReg", "QReg"), "phase_oracle": ("QReg",)}
 
@@ -49,8 +51,9 @@ def check_declaration(build: Build, symbol: Symbol) -> None:
             span = Span(symbol.source, name.start, name.end)
             raise CompileError(diagnostic("name.duplicate", span, name=name.text))
         seen.add(name.text)
+    scope = Frame(build, symbol.namespace, symbol.source)
     for parameter in node.parameters:
-        check_not_shadowing(frame_for(build, symbol, (), None), parameter.name)
+        check_not_shadowing(scope, parameter.name)
     written = tuple(parameter.type.name for parameter in node.parameters)
     data = _ORACLE_PARAMETERS.get(node.kind)
     if data and written not in (data, (*data, "CleanAncilla")):
@@ -95,8 +98,10 @@ def instantiate(
     """The routine for some arguments. Of their qubits only the number and the kind matter."""
     _check_no_recursion(build, symbol, at)
     key = symbol, generics, tuple(map(_shape, arguments))
+    if known := build.instances.get(key):
+        return known
     failure_key = key, build.under_oracle
-    if known := build.instances.get(key) or build.instances.get(failure_key):
+    if known := build.instances.get(failure_key):
         return known
     frame = frame_for(build, symbol, generics, at)
     _check_limits(frame, bool(generics) or any(isinstance(a, Oracle) for a in arguments), at)
@@ -130,7 +135,7 @@ def build_routine(frame: Frame, build_body: Callable[[], Exit | None]) -> Instan
         build.report(*refusal.diagnostics)
     except Abandoned:
         build.errors += 1
-    name, registers = build.unique_name(frame.origin.label), tuple(frame.registers.values())
+    name, registers = build.unique_name(frame.origin.label), tuple(frame.registers)
     routine = ir.Routine(
         name, frame.width, tuple(frame.ops), registers, frame.bit_count, contract, frame.origin
     )
@@ -153,7 +158,7 @@ def _result(frame: Frame, node: syntax.Definition, returned: Exit | None) -> Val
 
 
 def _contract(frame: Frame, node: syntax.Definition) -> ir.Contract:
-    inputs, *others = (tuple(register.indices) for register in frame.registers.values())
+    inputs, *others = (tuple(register.indices) for register in frame.registers)
     is_xor = node.kind == "xor_oracle"
     outputs = others.pop(0) if is_xor else ()
     clean = others[0] if others else ()
@@ -203,3 +208,5 @@ def _check_limits(frame: Frame, is_generic: bool, at: Span | None) -> None:
         refusal = diagnostic("oracle.instantiations", at, limit=build.profile.instantiations)
         raise OverLimit(build.traced(refusal))
     frame.spend(_STEPS_FOR_A_ROUTINE, frame.symbol.node.name)
+    if len(build.instances) in _ROUTINES_THAT_BODE_ILL:
+        check_call_tree(build)

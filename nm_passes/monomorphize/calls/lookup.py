@@ -1,7 +1,8 @@
 """Finds the declaration that a callee names."""
 
+from itertools import chain
+
 from nm_core import CompileError, ir
-from nm_core.diagnostics import suggestion
 from nm_core.gates import SPELLINGS
 from nm_passes.monomorphize.calls.inference import const_argument, const_arguments_of
 from nm_passes.monomorphize.expressions.evaluator import evaluate
@@ -33,10 +34,8 @@ def find_callee(frame: Frame, callee: Callee) -> Symbol | Facade | None:
 
 def unknown_callee(frame: Frame, callee: Callee) -> CompileError:
     name = name_of(callee)
-    known = [*frame.namespace.visible(), *SPELLINGS, *BUILTINS]
-    close = suggestion(
-        _ALIASES.get(name.lower(), name), [other for other in known if other != name]
-    )
+    known = chain(SPELLINGS, BUILTINS, frame.namespace.visible())
+    close = frame.build.suggestion(_ALIASES.get(name.lower(), name), filter(name.__ne__, known))
     return frame.error("name.unknown-routine", callee, name=name, suggestion=close)
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nm_core import CompileError
-from nm_core.diagnostics import diagnostic, phrase, suggestion
+from nm_core.diagnostics import diagnostic, phrase
 from nm_passes.monomorphize.calls.adapters import adapter_oracle
 from nm_passes.monomorphize.calls.inference import Width, const_arguments, const_arguments_of
 from nm_passes.monomorphize.calls.instances import definition_of, oracle_instance
@@ -19,6 +19,7 @@ from nm_passes.monomorphize.state.symbols import Symbol
 from nm_passes.monomorphize.state.values import ORACLE_TYPES, Oracle, Qubits, Type, type_of
 from nm_passes.parse.nm import syntax
 
+_ORACLE_TYPE_NAMES = frozenset(ORACLE_TYPES.values())
 _RESOURCE_LABELS = ("clean", "using")
 
 
@@ -71,7 +72,7 @@ def match_labels(frame: Frame, node: syntax.Call, symbol: Symbol) -> dict[str, O
 
 
 def is_oracle(parameter: syntax.Parameter) -> bool:
-    return parameter.type.name in ORACLE_TYPES.values()
+    return parameter.type.name in _ORACLE_TYPE_NAMES
 
 
 def _oracle_argument(
@@ -88,9 +89,9 @@ def _oracle_argument(
             raise Abandoned
         kind = ORACLE_TYPES[target.kind]
     else:
-        oracles = [name for name, s in frame.namespace.symbols.items() if s.kind in ORACLE_TYPES]
-        name = name_of(node)
-        raise frame.error("oracle.unknown", node, name=name, suggestion=suggestion(name, oracles))
+        oracles = (name for name, s in frame.namespace.symbols.items() if s.kind in ORACLE_TYPES)
+        close = frame.build.suggestion(name_of(node), oracles)
+        raise frame.error("oracle.unknown", node, name=name_of(node), suggestion=close)
     argument = OracleArgument(parameter.type, node, target)
     if kind != parameter.type.name:
         raise _mismatch(frame, argument, parameter.type.name, kind)
@@ -168,6 +169,10 @@ def _scratch(frame: Frame, node: syntax.Expression) -> Qubits:
         frame.build.report(
             diagnostic("adapter.clean-aliased", frame.span(node), qubit=qubit_name(frame, wire))
         )
+    if value.kind == "QReg":
+        # The call goes on, to say too if these qubits are needless or are its data.
+        frame.build.report(diagnostic("oracle.not-clean", frame.span(node)))
+        value = replace(value, kind="CleanAncilla")
     return as_kind(frame, value, "CleanAncilla", node)
 
 
@@ -182,7 +187,7 @@ def _check_scratch(
             f"adapter.clean-{problem}", span, name=argument.name, wanted=needed, found=given
         )
         assert isinstance(argument.target, Symbol)
-        raise CompileError(found.inside(argument.target.origin()))
+        raise CompileError(found.inside(argument.target.origin()).with_data(scratch=needed))
 
 
 def _mismatch(

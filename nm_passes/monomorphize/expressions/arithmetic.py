@@ -1,8 +1,11 @@
 """Arithmetic on values that are known while compiling. Results are sized before they are built."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from itertools import repeat
+from operator import add, mul, sub, truediv
 from typing import Any
 
 from nm_core.semantics.operators import OPERATORS
@@ -45,6 +48,18 @@ def integer_operation(operator: str, left: int, right: int, bits: int) -> bool |
     return result
 
 
+def integer_column(
+    operator: str, left: Sequence[int], right: Sequence[int], bits: int
+) -> list[bool | int]:
+    """One operation on many pairs. Sums and products cannot be huge, so they are sized after."""
+    if operator not in ("+", "-", "*"):
+        return list(map(integer_operation, repeat(operator), left, right, repeat(bits)))
+    results = list(map(_INTEGER[operator], left, right))
+    if max(max(results), -min(results)).bit_length() > bits:
+        raise Refused("comptime.overflow")
+    return results
+
+
 def real_operation(operator: str, left: Number, right: Number) -> Number:
     """Integers stay exact for as long as they can. What has no real value is NaN."""
     if operator != "/" and type(left) is not float and type(right) is not float:
@@ -67,6 +82,16 @@ def real_operation(operator: str, left: Number, right: Number) -> Number:
     return result if math.isfinite(result) else math.nan
 
 
+def real_column(operator: str, left: Sequence[Number], right: Sequence[Number]) -> list[Number]:
+    """One operation on many pairs, or nothing unless it is simple and all results are finite."""
+    if operator in ("+", "-", "*", "/"):
+        with suppress(ArithmeticError):
+            results = list(map(_REAL[operator], left, right))
+            if all(map(math.isfinite, results)):
+                return results
+    return []
+
+
 def real_function(name: str, argument: Number) -> float:
     try:
         return REAL_FUNCTIONS[name](argument)
@@ -77,13 +102,13 @@ def real_function(name: str, argument: Number) -> float:
 _REAL_BITS = 1 << 16
 _COMPARISONS = {name: OPERATORS[name] for name in ("==", "!=", "<", "<=", ">", ">=")}
 _SHARED: dict[str, Callable[..., Any]] = {
-    "+": lambda a, b: a + b,
-    "-": lambda a, b: a - b,
-    "*": lambda a, b: a * b,
+    "+": add,
+    "-": sub,
+    "*": mul,
     **_COMPARISONS,
 }
 _INTEGER: dict[str, Callable[..., Any]] = {**OPERATORS, **_SHARED, "/": _exact_quotient, "**": pow}
-_REAL = {**_SHARED, "/": lambda a, b: a / b, "%": math.fmod, "**": math.pow}
+_REAL = {**_SHARED, "/": truediv, "%": math.fmod, "**": math.pow}
 
 REAL_FUNCTIONS: dict[str, Callable[[float], float]] = {
     name: getattr(math, name)

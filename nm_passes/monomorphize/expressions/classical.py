@@ -27,6 +27,8 @@ _ASSOCIATIVE = ("+", "*", "&", "|", "^", "&&", "||")
 # An expression outgrows its source only by using a name twice, which can double it on each line.
 _MOST_REPEATED_NODES = 20_000
 _DEEPEST = 250
+# Each operand joined to a sum copies those before it, so a longer sum nests.
+_MOST_JOINED = 4096
 
 
 def lift(frame: Frame, value: Value, node: syntax.Node) -> Classical:
@@ -58,7 +60,12 @@ def apply(
         return Classical(result, ir.Const(OPERATORS[operator](*constants)), bits=bits)
     depths = [operand.depth + 1 for operand in operands]
     first = exprs[0]
-    if operator in _ASSOCIATIVE and isinstance(first, ir.Apply) and first.operator == operator:
+    if (
+        operator in _ASSOCIATIVE
+        and isinstance(first, ir.Apply)
+        and first.operator == operator
+        and len(first.operands) < _MOST_JOINED
+    ):
         exprs, depths[0] = first.operands + exprs[1:], depths[0] - 1
     nodes = 1 + sum(operand.nodes for operand in operands)
     if max(depths) > _DEEPEST or nodes > _MOST_REPEATED_NODES + len(frame.source.text):

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable
 from enum import Enum
+from itertools import chain
 from typing import Any
 
 from nm_core import CompileError, ir
-from nm_core.diagnostics import diagnostic, phrase, suggestion
+from nm_core.diagnostics import diagnostic, phrase
 from nm_passes.monomorphize.expressions import classical
 from nm_passes.monomorphize.expressions.arithmetic import (
     UNBOUNDED_BITS,
@@ -23,6 +24,7 @@ from nm_passes.monomorphize.state.values import (
     INT,
     NUMERIC,
     ORACLE_TYPES,
+    Angles,
     Classical,
     Oracle,
     Qubits,
@@ -70,8 +72,10 @@ def evaluate(frame: Frame, node: Expression, mode: Mode = VALUE) -> Value:
 
 def integer(frame: Frame, node: Expression) -> int:
     value = evaluate(frame, node, EXACT)
-    if type(value) is int:
-        return value
+    return value if type(value) is int else _whole(frame, node, value)
+
+
+def _whole(frame: Frame, node: Expression, value: Value) -> int:
     if type(value) is not bool:
         raise not_constant(frame, node, value)
     return int(value)
@@ -129,8 +133,9 @@ def unsigned(value: Value) -> Value:
 
 
 def unknown_name(frame: Frame, node: Name, key: str = "name.unknown") -> CompileError:
-    known = [*frame.names, *frame.namespace.visible(), "PI"]
-    return frame.error(key, node, name=node.text, suggestion=suggestion(node.text, known))
+    known = chain(["PI"], reversed(frame.names), frame.namespace.visible())
+    close = frame.build.suggestion(node.text, known)
+    return frame.error(key, node, name=node.text, suggestion=close)
 
 
 def _imported(frame: Frame, node: Name, mode: Mode) -> Value:
@@ -229,7 +234,8 @@ def _unary(frame: Frame, node: syntax.Unary, mode: Mode) -> Value:
 
 def _index(frame: Frame, node: syntax.Index, mode: Mode) -> Value:
     base = evaluate(frame, node.base)
-    index = integer(frame, node.index)
+    if type(index := evaluate(frame, node.index, EXACT)) is not int:
+        index = _whole(frame, node.index, index)
     if type(base) is Qubits and 0 <= index < base.size and base.kind != "MinusAncilla":
         return Qubits(base.start + index, 1, base.kind, base.serial)
     value = element(frame, node, base, index)
@@ -249,8 +255,14 @@ def _array(frame: Frame, node: syntax.Array, mode: Mode) -> Value:
     frame.spend(len(node.elements), node)
     if not node.elements:
         raise frame.error("comptime.not-positive", node, value=0)
+    profile = frame.build.profile
+    limit = profile.angle_array if mode is REAL else profile.register_width
+    if (count := len(node.elements)) > limit:
+        raise frame.error(
+            "comptime.over-budget", node, value=count, limit=limit, profile=profile.name
+        )
     if mode is REAL:
-        return tuple([angle(frame, part) for part in node.elements])
+        return Angles([angle(frame, part) for part in node.elements])
     bits = [classical.lift(frame, evaluate(frame, part), part) for part in node.elements]
     for part, bit in zip(node.elements, bits, strict=True):
         if not classical.is_bit(bit):
@@ -259,12 +271,15 @@ def _array(frame: Frame, node: syntax.Array, mode: Mode) -> Value:
 
 
 def _call(frame: Frame, node: syntax.Call, mode: Mode) -> Value:
+    if mode is not EXACT and mode is not SPECIFICATION:
+        return frame.build.call(frame, node)
     match node:
         case syntax.Call(callee=Name(text="popcount"), arguments=(only,)) if mode is SPECIFICATION:
             return classical.popcount(frame, node, unsigned(evaluate(frame, only, mode)))
-    if mode is EXACT or mode is SPECIFICATION:
-        raise frame.error("comptime.grammar", node)
-    return frame.build.call(frame, node)
+    for part in syntax.descendants(node):
+        if type(part) is Name and isinstance(value := frame.names.get(part.text), Classical):
+            raise not_constant(frame, part, value)
+    raise frame.error("comptime.grammar", node)
 
 
 def _reference(frame: Frame, node: syntax.Reference, mode: Mode) -> Value:

@@ -3,7 +3,7 @@
 from nm_core import ir
 from nm_passes.monomorphize.expressions.classical import apply, lift
 from nm_passes.monomorphize.state.frame import Frame
-from nm_passes.monomorphize.state.values import BIT, Classical, Qubits, Type, Value, type_of
+from nm_passes.monomorphize.state.values import BIT, Angles, Classical, Qubits, Type, Value, type_of
 from nm_passes.parse.nm import syntax
 
 
@@ -14,8 +14,10 @@ def element(frame: Frame, node: syntax.Index, base: Value, index: int) -> Value:
             raise frame.error(
                 "type.out-of-range", node, index=index, found=base.type, last=count - 1
             )
-        row = Type("BitVec", base.type.sizes)
-        return apply(frame, node, "index", (base, lift(frame, index, node)), row)
+        operands = base, lift(frame, index, node)
+        row = apply(frame, node, "index", operands, Type("BitVec", base.type.sizes))
+        frame.build.row_reads.append((row.expr, frame.span(node)))
+        return row
     _check_bounds(frame, node, base, index)
     return base[index] if isinstance(base, tuple) else _bit(frame, node, base, index)
 
@@ -29,7 +31,7 @@ def portion(frame: Frame, node: syntax.Slice, base: Value, low: int, stop: int) 
         return Qubits(base.start + low, stop - low, base.kind, base.serial)
     frame.spend(stop - low, node)
     if isinstance(base, tuple):
-        return base[low:stop]
+        return Angles(base[low:stop])
     return bit_vector(frame, node, [_bit(frame, node, base, i) for i in range(low, stop)])
 
 

@@ -5,6 +5,7 @@ from nm_core.diagnostics import diagnostic, phrase
 from nm_core.features import COMPTIME_CONST, GENERIC_ORACLES
 from nm_passes.monomorphize.state.frame import Frame
 from nm_passes.monomorphize.state.symbols import Symbol
+from nm_passes.monomorphize.state.values import Qubits, type_of
 from nm_passes.parse.nm import syntax
 from nm_passes.parse.nm.syntax import Constant, Expression, Name
 
@@ -37,12 +38,14 @@ def is_structural_constant(symbol: object) -> bool:
 def _check_name(frame: Frame, name: Name) -> None:
     if name.text in frame.structural:
         return
-    refusal = diagnostic("comptime.not-structural", frame.span(name), name=name.text)
+    if isinstance(view := frame.names.get(name.text), Qubits):
+        raise frame.error("comptime.not-integer", name, found=type_of(view))
     if name.text in frame.names:
-        raise CompileError(refusal)
+        raise frame.error("comptime.not-structural", name, name=name.text)
     symbol = frame.namespace.find(name.text, frame.span(name))
     is_value = isinstance(symbol, Symbol) and isinstance(symbol.node, syntax.Binding)
     if isinstance(symbol, Symbol) and is_value and not is_structural_constant(symbol):
+        refusal = diagnostic("comptime.not-structural", frame.span(name), name=name.text)
         raise CompileError(refusal.inside(symbol.origin()))
 
 

@@ -1,12 +1,16 @@
 """From written types to concrete ones, and values held to them."""
 
+from itertools import repeat
+
 from nm_core import CompileError
+from nm_core.diagnostics import diagnostic, phrase
 from nm_passes.monomorphize.expressions import classical
 from nm_passes.monomorphize.expressions.evaluator import REAL, angle, evaluate, structural
 from nm_passes.monomorphize.state.frame import Frame
 from nm_passes.monomorphize.state.values import (
     ANGLE,
     QUANTUM_TYPES,
+    Angles,
     Classical,
     Qubits,
     Type,
@@ -49,25 +53,26 @@ def evaluate_for(frame: Frame, node: syntax.Expression, written: syntax.TypeName
 
 def _looks_real(frame: Frame, node: syntax.Expression) -> bool:
     match node:
+        case syntax.Name():
+            return type(evaluate(frame, node)) in (float, Angles)
         case syntax.Constant():
             return isinstance(node.value, float)
-        case syntax.Name():
-            return type_of(evaluate(frame, node)).name == "Angle"
-        case syntax.Chain(rest=(("+" | "-" | "*" | "/" | "%" | "**", _), *_)):
-            return any(_looks_real(frame, part) for _, part in (("", node.first), *node.rest))
+        case syntax.Chain() if node.rest[0][0] in ("+", "-", "*", "/", "%", "**"):
+            parts = [node.first, *[part for _, part in node.rest]]
         case syntax.Array():
-            return any(_looks_real(frame, part) for part in node.elements)
+            parts = list(node.elements)
         case syntax.Group(inner=part) | syntax.Unary(operand=part) | syntax.Index(base=part):
-            return _looks_real(frame, part)
-    return False
+            parts = [part]
+        case _:
+            return False
+    return any(map(_looks_real, repeat(frame), parts))
 
 
 def coerce(frame: Frame, value: Value, wanted: Type, node: syntax.Node) -> Value:
     """The value as the wanted type, or an error."""
-    found = type_of(value)
     if isinstance(value, Qubits) and wanted.name in QUANTUM_TYPES:
         value = as_kind(frame, value, wanted.name, node)
-        found = type_of(value)
+    found = type_of(value)
     if found == wanted:
         return value
     if wanted == ANGLE and type(value) is int and value.bit_length() < 1024:
@@ -82,8 +87,9 @@ def coerce(frame: Frame, value: Value, wanted: Type, node: syntax.Node) -> Value
 
 def as_kind(frame: Frame, view: Qubits, kind: str, node: syntax.Node) -> Qubits:
     """A view as a `QReg` or a `CleanAncilla`. Only an oracle may treat its scratch as qubits."""
-    if stale := frame.carriers.stale_use(view, frame.span(node)):
-        raise CompileError(stale)
+    if frame.carriers.history and (change := frame.carriers.ended_by(view)):
+        ended = diagnostic("adapter.view-ended", frame.span(node))
+        raise CompileError(ended.also(phrase("adapter.ended-here"), change.span))
     if view.kind == kind:
         return view
     if (view.kind, kind) == ("CleanAncilla", "QReg") and frame.is_oracle:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -49,7 +50,7 @@ def _wires(frame: Frame, node: syntax.Call) -> ir.Wires:
     views = [(qubits(frame, argument), argument) for argument in arguments]
     check_disjoint(frame, views)
     frame.spend(sum(view.size for view, _ in views), node)
-    return tuple(wire for view, _ in views for wire in view.wires)
+    return tuple(chain.from_iterable([view.wires for view, _ in views]))
 
 
 def _measured(frame: Frame, node: syntax.Call) -> range:

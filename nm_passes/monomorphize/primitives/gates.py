@@ -31,26 +31,30 @@ def apply_gate(frame: Frame, node: syntax.Call, name: str) -> None:
             "type.gate-arity", node, name=name, qubits=operands, angles=arity - operands
         )
     views: list[Qubits] = []
-    wires: tuple[int, ...] = ()
+    wires: ir.Wires = ()
     angles: tuple[float, ...] = ()
-    total = 0
+    total, build = 0, frame.build
     for argument in arguments:
         if len(views) < operands:
             views.append(view := qubits(frame, argument))
-            wires += (view.start,)
+            wires += build.singles[view.start]
             total += view.size
         else:
             angles += (angle(frame, argument),)
     span = Span(frame.source, node.start, node.end)
-    frame.spend(total or 1, node)
+    frame.spend(total + len(angles), node)
     if total == operands and (operands < 2 or len(set(wires)) == operands):
-        frame.ops.append(ir.Gate(base, wires[controls:], wires[:controls], angles, span))
+        if operands == 2 and controls:
+            outer, wires = build.singles[wires[0]], build.singles[wires[1]]
+        else:
+            outer, wires = wires[:controls], wires[controls:]
+        frame.ops.append(ir.Gate(base, wires, outer, angles, span))
         return
     if len({view.size for view in views}) > 1:
         raise frame.error(
             "type.unequal-registers", node, sizes=", ".join(str(v.size) for v in views)
         )
     check_disjoint(frame, list(zip(views, arguments, strict=False)))
-    targets = frame.build.rows(*views[controls:])
-    outer = frame.build.rows(*views[:controls]) if controls else repeat(())
-    frame.ops += map(ir.Gate, repeat(base), targets, outer, repeat(angles), repeat(span))
+    targets = build.rows(*views[controls:])
+    outers = build.rows(*views[:controls]) if controls else repeat(())
+    frame.ops += map(ir.Gate, repeat(base), targets, outers, repeat(angles), repeat(span))

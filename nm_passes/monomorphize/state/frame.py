@@ -1,18 +1,23 @@
 """The state of a whole build, and of each routine under construction."""
 
+import operator
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from msgspec import Struct
 
 from nm_core import CompileError, Context, Diagnostic, Source, Span, ir
-from nm_core.diagnostics import Phrase, diagnostic, error, phrase
+from nm_core.diagnostics import Phrase, diagnostic, error, phrase, suggestion
 from nm_passes.monomorphize.state.carriers import Carriers
 from nm_passes.monomorphize.state.symbols import Namespace, Symbol
 from nm_passes.monomorphize.state.values import Instance, Qubits, Type, Value
 from nm_passes.parse.nm import syntax
 
 _CALLERS_SHOWN = 3
+_NAMES_SUGGESTED = 30
 
 
 class Abandoned(Exception):
@@ -31,6 +36,14 @@ def _rows(*views: Qubits) -> list[ir.Wires]:
     return list(zip(*(view.wires for view in views), strict=True))
 
 
+class _Singles(dict[int, ir.Wires]):
+    """`(wire,)` for each wire. Gates share these, as they would be most of a gate's memory."""
+
+    def __missing__(self, wire: int) -> ir.Wires:
+        single = self[wire] = (wire,)
+        return single
+
+
 class Build:
     """What all the routines of one module share."""
 
@@ -40,7 +53,10 @@ class Build:
         self.profile = context.options.profile
         # Calls hold expressions and expressions hold calls, so one side is handed to the other.
         self.call = call
+        self.singles = _Singles()
         self.rows = lru_cache(maxsize=16)(_rows)
+        self.remembered: Callable[..., Any] = lru_cache(maxsize=4096, typed=True)(operator.call)
+        """Calls a function, or repeats its answer. A Fourier transform has few distinct angles."""
         self.stack: list[Frame] = []
         self.steps = 0
         self.blocks = 0
@@ -53,11 +69,13 @@ class Build:
         self.instances: dict[object, Instance] = {}
         self.composites: dict[object, ir.Routine] = {}
         self.signatures: dict[object, tuple[Type, ...]] = {}
+        self.inferred: dict[object, dict[str, int]] = {}
         self.gate_shapes: dict[ir.Routine, dict[tuple[str, int, int], Span | None]] = {}
         self.instantiated: set[Symbol] = set()
         self.skipped: dict[int, tuple[Symbol, syntax.Node, tuple[str, ...]]] = {}
         self.broken: set[Symbol] = set()
         """Definitions whose very declaration has been refused."""
+        self.row_reads: list[tuple[ir.Expr, Span]] = []
         self.roots: list[ir.Routine] = []
         self.obligations: dict[ir.Obligation, None] = {}
         self.selections: dict[ir.Selection, None] = {}
@@ -68,6 +86,10 @@ class Build:
     @property
     def under_oracle(self) -> bool:
         return any(frame.is_oracle for frame in self.stack)
+
+    @property
+    def steps_left(self) -> int:
+        return self.profile.steps - self.steps
 
     def report(self, *diagnostics: Diagnostic) -> None:
         for found in diagnostics:
@@ -81,6 +103,10 @@ class Build:
         for origin in [*called[-_CALLERS_SHOWN:-1][::-1], *called[:1]]:
             found = found.also(phrase("common.called-here", name=origin.label), origin.called_at)
         return found
+
+    def suggestion(self, word: str, known: Iterable[str]) -> Phrase | str:
+        """Looking for one is slow, so a diagnostic that will only be counted gets none."""
+        return "" if self.context.log.omitted else suggestion(word, known)
 
     def unique_name(self, label: str) -> str:
         self._names[label] += 1
@@ -111,7 +137,7 @@ class Frame:
         self.ops: list[ir.Operation] = []
         self.width = 0
         self.bit_count = 0
-        self.registers: dict[str, ir.Register] = {}
+        self.registers: list[ir.Register] = []
         self.carriers = Carriers()
         self.result_type: Type | None = None
         self.unitary = self.is_oracle or self.kind in ("circuit", "const")
@@ -119,7 +145,8 @@ class Frame:
         self.capped: Span | None = None
         self.call_depth = 0
         self._shadowed: list[tuple[str, Value | None, bool]] = []
-        self._register_names: Counter[str] = Counter()
+        self._register_names: dict[str, int] = {}
+        """Each name in use, and the last number put after it."""
 
     def span(self, node: syntax.Node) -> Span:
         return Span(self.source, node.start, node.end)
@@ -155,15 +182,19 @@ class Frame:
         """Notes code that this instantiation leaves out, so that its names are still checked."""
         skipped = self.build.skipped
         if code and self.symbol and not self.namespace.is_standard and id(code) not in skipped:
-            skipped[id(code)] = self.symbol, code, tuple(self.names)
+            written = (part.text for part in syntax.descendants(code) if type(part) is syntax.Name)
+            nearby = islice(reversed(self.names), _NAMES_SUGGESTED)
+            in_scope = (*filter(self.names.__contains__, written), *nearby)
+            skipped[id(code)] = self.symbol, code, in_scope
 
     def allocate(self, name: str, size: int, kind: str = "QReg") -> Qubits:
         """The next wires, under a name that no other register of the routine has."""
-        unique = name
-        while unique in self.registers:
-            self._register_names[name] += 1
-            unique = f"{name}_{self._register_names[name] + 1}"
-        self.registers[unique] = ir.Register(unique, self.width, size)
+        unique, taken = name, self._register_names
+        while unique in taken:
+            taken[name] += 1
+            unique = f"{name}_{taken[name]}"
+        taken[unique] = 1
+        self.registers.append(ir.Register(unique, self.width, size))
         if kind == "MinusAncilla":
             self.carriers.borrowed.add(self.width)
         self.width += size
@@ -190,12 +221,20 @@ class Frame:
             else:
                 self.names[name] = earlier
 
-    @contextmanager
-    def capturing(self, unitary: bool = False) -> Iterator[list[ir.Operation]]:
+    def capturing(self, unitary: bool = False) -> "_Capture":
         """Gathers the operations built meanwhile in a list of their own."""
-        outer = self.ops, self.unitary
-        self.ops, self.unitary = [], unitary or self.unitary
-        try:
-            yield self.ops
-        finally:
-            self.ops, self.unitary = outer
+        return _Capture(self, self.ops, self.unitary, unitary or self.unitary)
+
+
+class _Capture(Struct):
+    frame: Frame
+    outer: list[ir.Operation]
+    was_unitary: bool
+    is_unitary: bool
+
+    def __enter__(self) -> list[ir.Operation]:
+        self.frame.ops, self.frame.unitary = [], self.is_unitary
+        return self.frame.ops
+
+    def __exit__(self, *_: object) -> None:
+        self.frame.ops, self.frame.unitary = self.outer, self.was_unitary

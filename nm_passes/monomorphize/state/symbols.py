@@ -33,8 +33,9 @@ class Symbol(Struct, frozen=True, eq=False):
 
     def origin(self, arguments: tuple[int, ...] = (), called_at: Span | None = None) -> ir.Origin:
         unit = self.namespace.unit
-        generics = () if isinstance(self.node, syntax.Binding) else self.node.generics
-        named = tuple(zip((generic.text for generic in generics), arguments, strict=False))
+        named: tuple[tuple[str, int], ...] = ()
+        if arguments and not isinstance(self.node, syntax.Binding):
+            named = tuple(zip([name.text for name in self.node.generics], arguments, strict=False))
         package = unit.package.identity if unit.package else ""
         return ir.Origin(self.name, self.kind, unit.name, package, named, self.span, called_at)
 
@@ -59,16 +60,14 @@ class Namespace:
         """Its constants and parameters, once evaluated."""
         self.hidden_gates: set[str] = set()
         self._used: dict[Namespace, None] = {}
+        self.is_standard = bool(unit.package and unit.package.standard)
         for file in unit.files:
+            _check_one_module_name(file, report)
             for node in file.declarations:
                 if isinstance(node, syntax.Use):
                     self._used[self.imports[str(node.path)]] = None
                 elif isinstance(node, Declared):
                     self._declare(Symbol(node, self, file.source), report)
-
-    @property
-    def is_standard(self) -> bool:
-        return bool(self.unit.package and self.unit.package.standard)
 
     def _declare(self, symbol: Symbol, report: Callable[[Diagnostic], None]) -> None:
         table = self.tests if symbol.kind == "test" else self.symbols
@@ -116,3 +115,11 @@ class Namespace:
         for used in self._used:
             yield from filter(used.export, used.symbols)
             yield from used.unit.package.facades if used.unit.package else ()
+
+
+def _check_one_module_name(file: syntax.File, report: Callable[[Diagnostic], None]) -> None:
+    names = (node for node in file.declarations if type(node) is syntax.ModuleName)
+    spans = [Span(file.source, node.start, node.end) for node in names]
+    for span in spans[1:]:
+        twice = diagnostic("name.duplicate", span, name="module")
+        report(twice.also(phrase("common.declared-here", name="module"), spans[0]))

@@ -1,6 +1,7 @@
 """What an expression can stand for while a routine is being built."""
 
 from enum import Enum
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -41,6 +42,17 @@ class Qubits(Struct, frozen=True, gc=False):
     @property
     def wires(self) -> range:
         return range(self.start, self.start + self.size)
+
+
+class Angles(tuple[float, ...]):
+    """An array. It is part of the key of each routine that takes it, so its hash is kept."""
+
+    @cached_property
+    def _hash(self) -> int:
+        return super().__hash__()
+
+    def __hash__(self) -> int:
+        return self._hash
 
 
 class Classical(Struct, frozen=True):
@@ -87,23 +99,17 @@ class Oracle(Struct, frozen=True):
         return self.composite or self.instance.routine
 
 
-Value = bool | int | float | str | tuple[float, ...] | Qubits | Classical | Oracle | Special
+Value = bool | int | float | str | Angles | Qubits | Classical | Oracle | Special
 
 
 def type_of(value: Value) -> Type:
-    match value:
-        case Classical() | Oracle():
-            return value.type
-        case Qubits():
-            return Type(value.kind, (value.size,))
-        case bool():
-            return BOOL
-        case int():
-            return INT
-        case float():
-            return ANGLE
-        case str():
-            return TEXT
-        case tuple():
-            return Type("Angle", (len(value),))
-    return NOTHING
+    if type(value) is Qubits:
+        return Type(value.kind, (value.size,))
+    if type(value) is Classical or type(value) is Oracle:
+        return value.type
+    if type(value) is Angles:
+        return Type("Angle", (len(value),))
+    return _SIMPLE_TYPES.get(type(value), NOTHING)
+
+
+_SIMPLE_TYPES: dict[type, Type] = {bool: BOOL, int: INT, float: ANGLE, str: TEXT}

@@ -14,12 +14,14 @@ from nm_passes.monomorphize.state.values import NOTHING, Qubits, Special, Value
 from nm_passes.monomorphize.statements.bindings import bind_local
 from nm_passes.monomorphize.statements.branches import build_if
 from nm_passes.monomorphize.statements.flow import Exit, in_sequence
+from nm_passes.monomorphize.statements.forecast import paced
 from nm_passes.monomorphize.statements.loops import build_loop
 from nm_passes.monomorphize.statements.modifiers import build_modified
 from nm_passes.parse.nm import syntax
 
 # Blocks nest within calls, and calls within blocks: both limits at once would not fit the stack.
 _NESTING_THROUGH_CALLS = 5
+_LONG_BLOCK = 8
 
 
 def build_block(frame: Frame, node: syntax.Block) -> Exit | None:
@@ -29,7 +31,8 @@ def build_block(frame: Frame, node: syntax.Block) -> Exit | None:
         raise frame.over_limit("limit.nesting", node, limit=limit)
     frame.spend(1, node)
     mark = frame.open_scope()
-    returned = build_statements(frame, node.statements)
+    is_short = len(node.statements) < _LONG_BLOCK
+    returned = _build_all(frame, node.statements if is_short else paced(frame, node.statements))
     frame.close_scope(mark)
     build.blocks -= 1
     return returned
@@ -37,15 +40,15 @@ def build_block(frame: Frame, node: syntax.Block) -> Exit | None:
 
 def _build_balanced(frame: Frame, node: syntax.Block) -> Exit | None:
     """A branch or a loop body, which must leave every minus carrier as it found it."""
-    found = frame.carriers.changes
+    found = len(frame.carriers.history)
     returned = build_block(frame, node)
-    if frame.carriers.changes is not found:
+    if len(frame.carriers.history) > found:
         unbalanced = frame.carriers.restore(found)
         frame.build.report(*([] if returned and returned.is_certain else unbalanced))
     return returned
 
 
-def build_statements(frame: Frame, statements: Iterable[syntax.Statement]) -> Exit | None:
+def _build_all(frame: Frame, statements: Iterable[syntax.Statement]) -> Exit | None:
     for statement in (remaining := iter(statements)):
         if returned := build_statement(frame, statement):
             rest = (build_statement(frame, following) for following in remaining)

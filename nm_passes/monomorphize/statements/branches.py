@@ -1,7 +1,5 @@
 """`if`: decided while compiling where it can be, and otherwise left to the run."""
 
-from collections.abc import Callable
-
 from msgspec import Struct
 
 from nm_core import ir
@@ -10,7 +8,7 @@ from nm_passes.monomorphize.expressions import classical
 from nm_passes.monomorphize.expressions.evaluator import condition
 from nm_passes.monomorphize.state.frame import Frame
 from nm_passes.monomorphize.state.values import BOOL, Classical
-from nm_passes.monomorphize.statements.flow import Exit, either
+from nm_passes.monomorphize.statements.flow import BuildBlock, Exit, either
 from nm_passes.parse.nm import syntax
 
 # A longer chain of `else if` becomes a balanced tree, so that its length is not depth in the IR.
@@ -28,22 +26,16 @@ class _Arm(Struct, frozen=True):
     node: syntax.If
 
 
-def build_if(
-    frame: Frame, node: syntax.If, build_block: Callable[[Frame, syntax.Block], Exit | None]
-) -> Exit | None:
-    def built(block: syntax.Block | None) -> _Built:
-        with frame.capturing() as ops:
-            returned = build_block(frame, block) if block else None
-        return _Built(tuple(ops), returned)
-
+def build_if(frame: Frame, node: syntax.If, build_block: BuildBlock) -> Exit | None:
     # Each run of arms follows the operations of its first condition, such as a measurement.
     runs: list[tuple[ir.Body, list[_Arm]]] = []
     rest: syntax.If | syntax.Block | None = node
-    while isinstance(rest, syntax.If):
-        with frame.capturing() as needed:
-            test = condition(frame, rest.condition)
-        if needed or not runs:
-            runs.append((tuple(needed), []))
+    while type(rest) is syntax.If:
+        mark = len(frame.ops)
+        test = condition(frame, rest.condition)
+        if runs and len(frame.ops) > mark:
+            runs.append((tuple(frame.ops[mark:]), []))
+            del frame.ops[mark:]
             if len(runs) > (limit := frame.build.profile.depth):
                 raise frame.over_limit("limit.nesting", rest.condition, limit=limit)
         if isinstance(test, bool):
@@ -51,14 +43,24 @@ def build_if(
             rest = rest.body if test else rest.otherwise
         else:
             frame.effect(phrase("oracle.branching"), rest.condition)
-            runs[-1][1].append(_Arm(test, built(rest.body), rest))
+            runs = runs or [((), [])]
+            runs[-1][1].append(_Arm(test, _built(frame, rest.body, build_block), rest))
             rest = rest.otherwise
-    whole = built(rest)
+    assert not isinstance(rest, syntax.If)
+    if not runs:
+        return build_block(frame, rest) if rest else None
+    whole = _built(frame, rest, build_block)
     for opening, arms in reversed(runs):
         whole = _joined(frame, arms, whole)
         whole = _Built(opening + whole.ops, whole.returned)
     frame.ops += whole.ops
     return whole.returned
+
+
+def _built(frame: Frame, block: syntax.Block | None, build_block: BuildBlock) -> _Built:
+    with frame.capturing() as ops:
+        returned = build_block(frame, block) if block else None
+    return _Built(tuple(ops), returned)
 
 
 def _joined(frame: Frame, arms: list[_Arm], otherwise: _Built) -> _Built:

@@ -4,20 +4,27 @@ It only ever declines: whatever is unusual or wrong goes the ordinary way, which
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain, combinations, repeat
 from operator import eq, neg
 from typing import Any
 
 from nm_core import CompileError, ir
-from nm_passes.monomorphize.expressions.arithmetic import Refused, integer_operation, real_operation
+from nm_passes.monomorphize.expressions.arithmetic import (
+    Refused,
+    integer_column,
+    real_column,
+    real_operation,
+)
 from nm_passes.monomorphize.expressions.evaluator import EXACT, REAL, Mode, evaluate
 from nm_passes.monomorphize.primitives.gates import SHAPES
 from nm_passes.monomorphize.state.frame import Frame
 from nm_passes.monomorphize.state.values import Qubits
 from nm_passes.parse.nm import syntax
 
-_FEWEST_ITERATIONS = 8
+_FEWEST_ITERATIONS = 6
+_ITERATIONS_AT_ONCE = 4096
 
 
 class _Irregular(Exception):
@@ -28,12 +35,15 @@ def remaining_gates(frame: Frame, node: syntax.For, values: range) -> list[ir.Ga
     """The gates of a loop's later iterations. Its first must have been built without error."""
     if len(values) < _FEWEST_ITERATIONS:
         return None
-    table = _Table(frame, node.variable.text, values)
-    try:
-        columns = [table.gates(statement) for statement in node.body.statements]
-    except (_Irregular, Refused, CompileError, OverflowError):
-        return None
-    return list(chain.from_iterable(zip(*columns, strict=True)))
+    gates: list[ir.Gate] = []
+    for first in range(0, len(values), _ITERATIONS_AT_ONCE):
+        table = _Table(frame, node.variable.text, values[first : first + _ITERATIONS_AT_ONCE])
+        try:
+            columns = [table.gates(statement) for statement in node.body.statements]
+        except (_Irregular, Refused, CompileError, OverflowError):
+            return None
+        gates += chain.from_iterable(zip(*columns, strict=True))
+    return gates
 
 
 class _Table:
@@ -55,10 +65,14 @@ class _Table:
             raise _Irregular
         if not all(map(math.isfinite, chain.from_iterable(angles))):
             raise _Irregular
-        fields = (wires[controls:], wires[:controls], angles)
-        rows = (zip(*part, strict=True) if part else repeat(()) for part in fields)
+        rows = self._operands(wires[controls:]), self._operands(wires[:controls]), _rows(angles)
         names, spans = repeat(base, len(self._values)), repeat(self._frame.span(node))
         return list(map(ir.Gate, names, *rows, spans))
+
+    def _operands(self, columns: list[Sequence[int]]) -> Iterable[ir.Wires]:
+        if len(columns) == 1:
+            return map(self._frame.build.singles.__getitem__, columns[0])
+        return _rows(columns)
 
     def _wires(self, node: syntax.Expression) -> Sequence[int]:
         if not isinstance(node, syntax.Index):
@@ -104,9 +118,10 @@ class _Table:
         if operator not in ("+", "-", "*", "/", "%", "**", "<<", ">>"):
             raise _Irregular
         if mode is REAL:
-            return list(map(real_operation, repeat(operator), left, right))
-        return list(
-            map(
-                integer_operation, repeat(operator), left, right, repeat(build.profile.integer_bits)
-            )
-        )
+            one = partial(build.remembered, real_operation, operator)
+            return real_column(operator, left, right) or list(map(one, left, right))
+        return integer_column(operator, left, right, build.profile.integer_bits)
+
+
+def _rows(columns: Sequence[Sequence[Any]]) -> Iterable[tuple[Any, ...]]:
+    return zip(*columns, strict=True) if columns else repeat(())

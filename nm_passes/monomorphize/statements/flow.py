@@ -1,6 +1,6 @@
 """Turns early `return`s into branches, as the IR has no jumps."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
@@ -22,6 +22,9 @@ class Exit(Struct, frozen=True):
     @property
     def is_certain(self) -> bool:
         return self.when == TRUE
+
+
+BuildBlock = Callable[[Frame, syntax.Block], Exit | None]
 
 
 def in_sequence(frame: Frame, steps: Iterable[Exit | None]) -> Exit | None:

@@ -15,14 +15,16 @@ from nm_passes.parse.nm import syntax
 _COUNTERPARTS = {"X": 2, "GPhase": 2}
 _COUNTERPARTS |= dict.fromkeys(("Y", "Z", "H", "P", "S", "Sdg", "T", "Tdg", "Ry", "Rz", "SWAP"), 1)
 
-# A base gate, its own controls, and the controls that modifiers put around it.
+# A base gate, its own controls, and those that modifiers put around it. Controls count even around
+# no gate at all, which has no name.
 Shape = tuple[str, int, int]
 
 
 def build_modified(frame: Frame, node: syntax.Modified) -> None:
     with frame.capturing(unitary=True) as ops:
         frame.build.call(frame, node.call)
-    if any(frame.carriers.holds(wire) for op in ops for wire in _wires(op)):
+    touched = {wire for op in ops for wire in _wires(op)}
+    if any(map(frame.carriers.holds, touched)):
         raise frame.error("adapter.modified", node)
     body: ir.Body = tuple(ops)
     span = frame.span(node)
@@ -42,7 +44,7 @@ def build_modified(frame: Frame, node: syntax.Modified) -> None:
             body = (ir.Controlled(tuple(w for view, _ in views for w in view.wires), body, span),)
     frame.ops += body
     if controls:
-        _check_controls(frame, node, controls, ops)
+        _check_controls(frame, node, controls, touched)
         if frame.build.profile.to_the_letter:
             _check_counterparts(frame, node, body)
 
@@ -60,10 +62,9 @@ def _power(frame: Frame, node: syntax.Expression) -> int:
 
 
 def _check_controls(
-    frame: Frame, node: syntax.Modified, controls: list[Operand], ops: list[ir.Operation]
+    frame: Frame, node: syntax.Modified, controls: list[Operand], touched: set[int]
 ) -> None:
     check_disjoint(frame, controls)
-    touched = {wire for op in ops for wire in _wires(op)}
     for view, operand in controls:
         for wire in filter(touched.__contains__, view.wires):
             qubit = qubit_name(frame, wire)
@@ -85,7 +86,7 @@ def _check_counterparts(frame: Frame, node: syntax.Modified, body: ir.Body) -> N
     if most > limit:
         raise frame.error("oracle.too-many-controls", node, count=most, limit=limit)
     for (name, own, outer), span in shapes.items():
-        if outer and own + outer > _COUNTERPARTS.get(name, 0):
+        if name and outer and own + outer > _COUNTERPARTS.get(name, 0):
             gate = spelling(name, own)
             missing = diagnostic("oracle.no-counterpart", frame.span(node), gate=gate, count=outer)
             raise CompileError(missing.also(phrase("oracle.this-gate"), span))
@@ -103,5 +104,6 @@ def _shapes(frame: Frame, body: ir.Body, outer: int) -> Iterator[tuple[Shape, Sp
                 yield (name, own, inner + outer), span
         else:
             added = len(op.controls) if isinstance(op, ir.Controlled) else 0
+            yield ("", 0, outer + added), op.span
             for block in ir.blocks(op):
                 yield from _shapes(frame, block, outer + added)

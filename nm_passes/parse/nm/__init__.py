@@ -4,7 +4,7 @@ from nm_passes.parse.nm import syntax
 from nm_passes.parse.nm.cursor import DEFINITION_KINDS, KEYWORDS, NOT_NAMES, RESERVED, canonical
 from nm_passes.parse.nm.declarations import parse_expression, parse_file
 from nm_passes.parse.nm.expressions import COMPARISONS, TYPE_SIZES
-from nm_passes.parse.nm.tokens import Tokens, tokenize
+from nm_passes.parse.nm.tokens import Tokens, tokenize, tokens_of
 
 __all__ = [
     "COMPARISONS",
@@ -19,4 +19,5 @@ __all__ = [
     "parse_file",
     "syntax",
     "tokenize",
+    "tokens_of",
 ]

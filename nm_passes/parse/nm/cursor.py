@@ -9,7 +9,7 @@ from nm_core.diagnostics import Phrase, diagnostic, error, phrase
 from nm_core.features import Feature
 from nm_core.profiles import Profile
 from nm_passes.parse.nm.syntax import ORACLE_KINDS, ImportPath, Name, Node
-from nm_passes.parse.nm.tokens import END, tokenize
+from nm_passes.parse.nm.tokens import END, Tokens, tokens_of
 
 T = TypeVar("T")
 
@@ -22,6 +22,7 @@ KEYWORDS = frozenset(
 NOT_NAMES = KEYWORDS | RESERVED
 
 DEFINITION_KINDS = ("fn", "circuit", "algorithm", *ORACLE_KINDS)
+_OPENS_DEFINITION = frozenset({"pub", "derive", *DEFINITION_KINDS})
 _OPENS_STATEMENT = frozenset({"let", "const", "for", "if", "repeat", "return", "assert", "sample"})
 
 
@@ -36,11 +37,12 @@ class Cursor:
         features: frozenset[str],
         profile: Profile,
         report: Callable[[Diagnostic], None],
+        tokens: Tokens | None = None,
     ) -> None:
         self.source = source
         self.profile = profile
         self.report = report
-        tokens = tokenize(source.text)
+        tokens = tokens.copy() if tokens else tokens_of(source)
         self.comments = tokens.comments
         # Padded, so that looking ahead needs no check.
         self.texts, self.starts = tokens.texts, tokens.starts
@@ -48,8 +50,11 @@ class Cursor:
         self.starts.extend([len(source.text)] * 2)
         self.at = 0
         self.imports: list[ImportPath] = []
+        self.comparisons: list[int] = []
         self.kind = ""
         """The keyword of the definition being parsed."""
+        self.leaves: dict[str, str | int] = {}
+        """The names and small integers met so far, by their tokens."""
         self._settled = set(features)
 
     @property
@@ -87,26 +92,27 @@ class Cursor:
     def close_angle(self) -> None:
         """Takes a `>`, which may be the first half of `>>` or `>=`."""
         if self.text in (">>", ">="):
-            # The token before is not needed again, so its slot can hold the half taken.
-            self.texts[self.at - 1], self.starts[self.at - 1] = ">", self.start
+            # Only the end of the token before is still needed, and that is now the half's.
+            self.starts[self.at - 1] = self.start + 1 - len(self.texts[self.at - 1])
             self.texts[self.at] = self.text[1]
             self.starts[self.at] += 1
         else:
             self.expect(">")
 
     def end_statement(self) -> None:
-        if self.take(";"):
-            return
-        if not self.starts_line() and self.text not in ("}", END):
+        if self.texts[self.at] == ";":
+            self.at += 1
+        elif self.starts_line() or self.text in ("}", END):
+            self.report(diagnostic("syntax.semicolon", Span(self.source, self.end, self.end)))
+        else:
             raise self.unexpected("`;`")
-        self.report(diagnostic("syntax.semicolon", Span(self.source, self.end, self.end)))
 
     def name(self) -> Name:
         text, start = self.texts[self.at], self.starts[self.at]
         if not text.isidentifier() or text in NOT_NAMES:
             raise self.unexpected(phrase("syntax.a-name"))
         self.at += 1
-        return Name(start, start + len(text), canonical(text))
+        return Name(start, start + len(text), text if text.isascii() else canonical(text))
 
     def listed(self, item: Callable[[], T], closer: str) -> tuple[T, ...]:
         """Items between commas, up to a closer that is left for the caller."""
@@ -151,10 +157,11 @@ class Cursor:
         return self.source.text.find("\n", self.end, self.start) >= 0
 
     def opens_definition(self) -> bool:
-        text, following = self.text, self.peek()
-        if text == "test":
-            return following.startswith('"')
-        return text in ("pub", "derive", *DEFINITION_KINDS) and following.isidentifier()
+        if (text := self.text) == "test":
+            return self.peek().startswith('"')
+        if text not in _OPENS_DEFINITION or self.peek(-1) in ("derive", "from"):
+            return False
+        return self.peek().isidentifier()
 
     def skip_statement(self, first: int) -> None:
         """Moves past the rest of a broken statement or declaration that began at token `first`."""

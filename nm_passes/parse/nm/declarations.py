@@ -10,19 +10,23 @@ from nm_passes.parse.nm import syntax
 from nm_passes.parse.nm.cursor import DEFINITION_KINDS, Mistake
 from nm_passes.parse.nm.statements import StatementParser
 from nm_passes.parse.nm.syntax import ORACLE_KINDS
-from nm_passes.parse.nm.tokens import END
+from nm_passes.parse.nm.tokens import END, Tokens
 from nm_passes.stack import deep_stack
 
 
 def parse_file(
-    source: Source, features: frozenset[str], profile: Profile, report: Callable[[Diagnostic], None]
+    source: Source,
+    features: frozenset[str],
+    profile: Profile,
+    report: Callable[[Diagnostic], None],
+    tokens: Tokens | None = None,
 ) -> syntax.File:
     """The tree of a file, with `Broken` nodes where it has mistakes.
 
-    Only nesting past the limit raises `CompileError`.
+    Only a file past a limit raises `CompileError`. A caller that has its `tokens` may lend them.
     """
     with deep_stack():
-        return _FileParser(source, features, profile, report).file()
+        return _FileParser(source, features, profile, report, tokens).file()
 
 
 def parse_expression(
@@ -55,7 +59,8 @@ class _FileParser(StatementParser):
             except Mistake:
                 self._skip_declaration(first)
                 declarations.append(syntax.Broken(start, self.end))
-        return syntax.File(self.source, tuple(declarations), self.comments, tuple(self.imports))
+        imports, comparisons = tuple(self.imports), tuple(self.comparisons)
+        return syntax.File(self.source, tuple(declarations), self.comments, imports, comparisons)
 
     def _skip_declaration(self, first: int) -> None:
         self.skip_statement(first)

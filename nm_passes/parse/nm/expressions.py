@@ -22,6 +22,7 @@ TYPE_SIZES |= dict.fromkeys(("Bit", "Bool", "Int", "Angle", "Float", "Result"), 
 _TYPE_FEATURES = dict.fromkeys(("CleanAncilla", "XorOracle", "PhaseOracle"), GENERIC_ORACLES)
 _TYPE_FEATURES["MinusAncilla"] = ORACLE_ADAPTERS
 
+_CONTINUE_A_NAME = frozenset("(<.")
 _VERSION = re.compile(r"[0-9]+(\.[0-9]+){1,2}(?![\w.])")
 _LONGEST_DECIMAL = 4000
 
@@ -40,44 +41,67 @@ class ExpressionParser(Cursor):
             self._depth = depth - 1
 
     def _binary(self, left: Expression, lowest: int, operators: dict[str, int]) -> Expression:
-        while (level := operators.get(self.text, -1)) >= lowest:
+        texts = self.texts
+        while (level := operators.get(texts[self.at], -1)) >= lowest:
             rest: list[tuple[str, Expression]] = []
-            while operators.get(operator := self.text) == level:
-                if rest and operator in COMPARISONS:
-                    raise self.mistake("syntax.chained-comparison", self.here())
+            while operators.get(operator := texts[self.at]) == level:
+                if operator in COMPARISONS:
+                    if rest:
+                        raise self.mistake("syntax.chained-comparison", self.here())
+                    self.comparisons.append(self.start)
                 self.at += 1
-                rest.append((operator, self._binary(self._operand(), level + 1, operators)))
-            left = syntax.Chain(left.start, self.end, left, tuple(rest))
+                right = self._operand()
+                if operators.get(texts[self.at], -1) > level:
+                    right = self._binary(right, level + 1, operators)
+                rest.append((operator, right))
+            left = syntax.Chain(left.start, right.end, left, tuple(rest))
         return left
 
     def _operand(self) -> Expression:
         texts, at = self.texts, self.at
         text, start = texts[at], self.starts[at]
+        leaf = self.leaves.get(text)
+        if leaf is None and (leaf := _leaf(text)) is not None:
+            self.leaves[text] = leaf
         node: Expression
-        if text.isidentifier() and text not in NOT_NAMES:
+        if type(leaf) is str:
             self.at = at + 1
-            node = Name(start, start + len(text), text if text.isascii() else canonical(text))
-            if texts[at + 1] in ("(", "<", "."):
+            node = Name(start, start + len(text), leaf)
+            if texts[at + 1] in _CONTINUE_A_NAME:
                 node = self._after_name(node)
-        elif len(text) < 18 and text.isdigit() and text.isascii():
+        elif leaf is not None:
             self.at = at + 1
-            node = Constant(start, start + len(text), int(text))
+            node = Constant(start, start + len(text), leaf)
         elif text in ("-", "+", "!", "~"):
             self.at = at + 1
             operand = self.expression({})
             return syntax.Unary(start, operand.end, text, operand)
         else:
             node = self._primary()
-        if texts[self.at] == "[":
+        if (following := texts[self.at]) == "[":
             node = self._subscripts(node)
-        if texts[self.at] == "**":
+            following = texts[self.at]
+        if following == "**":
             self.at += 1
             exponent = self.expression({})
             return syntax.Chain(start, exponent.end, node, (("**", exponent),))
         return node
 
     def _primary(self) -> Expression:
-        text, start = self.text, self.start
+        text, start = self.texts[self.at], self.starts[self.at]
+        value: int | float | str
+        if "0" <= text[:1] <= "9":
+            value = self._number(text)
+        elif text in ("true", "false"):
+            value = text == "true"
+        elif text.startswith('"'):
+            value = self._string()
+        else:
+            return self._bracketed(start)
+        self.at += 1
+        return Constant(start, start + len(text), value)
+
+    def _bracketed(self, start: int) -> Expression:
         if self.take("("):
             inner = self.expression()
             self.expect(")")
@@ -86,22 +110,12 @@ class ExpressionParser(Cursor):
             elements = self.listed(self.expression, "]")
             self.expect("]")
             return syntax.Array(start, self.end, elements)
-        if self.take("qreg"):
-            self.expect("[")
-            size = self.expression()
-            self.expect("]")
-            return syntax.Allocation(start, self.end, size)
-        value: int | float | str
-        if text in ("true", "false"):
-            value = text == "true"
-        elif text.startswith('"'):
-            value = self._string()
-        elif "0" <= text[:1] <= "9":
-            value = self._number()
-        else:
+        if not self.take("qreg"):
             raise self.unexpected(phrase("syntax.an-expression"))
-        self.at += 1
-        return Constant(start, self.end, value)
+        self.expect("[")
+        size = self.expression()
+        self.expect("]")
+        return syntax.Allocation(start, self.end, size)
 
     def _string(self) -> str:
         try:
@@ -111,8 +125,7 @@ class ExpressionParser(Cursor):
             raise self.mistake("syntax.string", self.here()) from None
         return value
 
-    def _number(self) -> int | float:
-        text = self.text
+    def _number(self, text: str) -> int | float:
         try:
             if text[:2].lower() in ("0x", "0b"):
                 return int(text, 0)
@@ -127,8 +140,9 @@ class ExpressionParser(Cursor):
     def _subscripts(self, node: Expression) -> Expression:
         texts, depth = self.texts, self._depth
         while texts[self.at] == "[":
-            self.at += 1
-            index = self.expression()
+            at = self.at = self.at + 1
+            is_lone = texts[at + 1] == "]" and texts[at] != "["
+            index = self._operand() if is_lone else self.expression()
             if texts[self.at] == "]":
                 node = syntax.Index(node.start, self.starts[self.at] + 1, node, index)
                 self.at += 1
@@ -152,11 +166,11 @@ class ExpressionParser(Cursor):
         return syntax.Range(low.start, high.end, low, operator, high, inclusive)
 
     def _after_name(self, name: Name) -> Expression:
-        callee = name if self.texts[self.at] == "(" else self.reference(name)
-        if self.texts[self.at] != "(":
+        texts = self.texts
+        callee = name if texts[self.at] == "(" else self.reference(name)
+        if texts[self.at] != "(":
             return callee
         self.at += 1
-        texts = self.texts
         arguments: list[Expression] = []
         labelled: list[syntax.Labelled] = []
         while texts[self.at] != ")":
@@ -267,3 +281,9 @@ class ExpressionParser(Cursor):
                 span = Span(self.source, name.start, self.end)
                 raise self.mistake("syntax.type-sizes", span, name=name.text, count=count)
         return syntax.TypeName(name.start, self.end, name.text, sizes, inner)
+
+
+def _leaf(token: str) -> str | int | None:
+    if token.isidentifier():
+        return None if token in NOT_NAMES else canonical(token)
+    return int(token) if len(token) < 18 and token.isdigit() and token.isascii() else None

@@ -23,26 +23,26 @@ class StatementParser(ExpressionParser):
     _unclosed_at = -1
 
     def block(self) -> syntax.Block:
-        opening = self.here()
+        start = self.start
         self.expect("{")
         self._blocks += 1
         self.check_depth(self._blocks)
         statements: list[Statement] = []
         texts, forms = self.texts, self._FORMS
         while (text := texts[first := self.at]) not in ("}", END):
-            if texts[first + 1] != "(" and self.opens_definition():
+            if texts[first + 1] != "(" and text not in forms and self.opens_definition():
                 break
+            begun = self.starts[first]
             try:
                 statements.append(forms[text](self) if text in forms else self._call())
             except Mistake:
-                start = self.starts[first]
                 self.skip_statement(first)
-                statements.append(syntax.Broken(start, self.end))
+                statements.append(syntax.Broken(begun, self.end))
         self._blocks -= 1
         if not self.take("}") and self._unclosed_at != self.at:
             self._unclosed_at = self.at
-            self.report(diagnostic("syntax.unclosed", opening))
-        return syntax.Block(opening.start, self.end, tuple(statements))
+            self.report(diagnostic("syntax.unclosed", Span(self.source, start, start + 1)))
+        return syntax.Block(start, self.end, tuple(statements))
 
     def _call(self) -> Statement:
         start = self.starts[self.at]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from nm_core import Source
 from nm_passes.parse.nm.tokens import Comment
@@ -260,17 +261,23 @@ class File(Struct, frozen=True, eq=False):
     comments: tuple[Comment, ...]
     imports: tuple[ImportPath, ...]
     """Every path in the file: those of `use`, and those before a `::`."""
+    comparisons: tuple[int, ...] = ()
+    """Where each comparing operator starts. Any other `<` or `>` is a bracket."""
 
 
-def children(node: Node) -> Iterator[Node]:
+def children(node: Node) -> list[Node]:
     """The nodes directly inside a node."""
-    pending = [getattr(node, field) for field in reversed(node.__struct_fields__[2:])]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, Node):
-            yield part
-        elif isinstance(part, tuple):
-            pending.extend(reversed(part))
+    found: list[Node] = []
+    _gather(astuple(node)[2:], found)
+    return found
+
+
+def _gather(parts: tuple[object, ...], found: list[Node]) -> None:
+    for part in parts:
+        if type(part) is tuple:
+            _gather(part, found)
+        elif isinstance(part, Node):
+            found.append(part)
 
 
 def descendants(node: Node) -> Iterator[Node]:
@@ -278,7 +285,8 @@ def descendants(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
         yield (current := pending.pop())
-        pending.extend(reversed(list(children(current))))
+        if type(current) is not Name and type(current) is not Constant:
+            pending += children(current)[::-1]
 
 
 def ungrouped(node: Expression) -> Expression:
