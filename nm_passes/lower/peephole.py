@@ -10,10 +10,13 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from nm_core import Target
-from nm_core.gates import GATES
+from nm_core.gates import GATES, Angles
 from nm_core.ir import Barrier, Body, Call, Gate, If, Measure, Operation, Reset, walk
 from nm_passes.lower.angles import EIGHTH, PHASE_GATES, angle_sum, eighths, phase_terms, would_swamp
 
+_Kind = tuple[str, Angles]
+
+_MOST_REMEMBERED = 4096
 _ROTATIONS = frozenset({"Rx", "Ry", "Rz", "RXX", "RYY", "RZZ"})
 _NAMED_PHASES = {count % 8: name for name, count in PHASE_GATES.items()}
 _X_POWERS = {"SX": 1, "X": 2, "SXdg": 3}
@@ -43,6 +46,7 @@ def simplify(body: Iterable[Operation], target: Target) -> Body:
 class _Neighbours:
     def __init__(self, target: Target) -> None:
         self._target = target
+        self._products: dict[tuple[_Kind, _Kind, bool], list[_Kind]] = {}
         self._on_wire: defaultdict[int, list[int]] = defaultdict(lambda: [0])
         self.operations: list[Operation | None] = [None]
         self.phases: Counter[float] = Counter()
@@ -80,40 +84,42 @@ class _Neighbours:
 
     def _joined(self, first: Gate, second: Gate) -> Gate | None:
         """One gate that does the work of two on the same wires."""
-        for name, angles in _products(first, second):
+        is_aligned = first.targets == second.targets or set(first.targets) == set(second.targets)
+        key = (first.name, first.angles), (second.name, second.angles), is_aligned
+        if (products := self._products.get(key)) is None:
+            if len(self._products) > _MOST_REMEMBERED:
+                self._products.clear()
+            products = self._products[key] = _products(*key)
+        for name, angles in products:
             if name == "I" or self._target.allows(name, len(first.controls)):
                 return Gate(name, first.targets, first.controls, angles, first.span)
         return None
 
 
-def _products(first: Gate, second: Gate) -> list[tuple[str, tuple[float, ...]]]:
-    one, other = _phase_angle(first), _phase_angle(second)
-    if one is not None and other is not None:
+def _products(first: _Kind, second: _Kind, is_aligned: bool) -> list[_Kind]:
+    """The ways to write two gates of one family as one. `is_aligned` if their targets agree."""
+    (name, angles), (other_name, other_angles) = first, second
+    if _FAMILIES[name] == "P":
         # A phase gate is the same whichever of its wires is called the target.
+        one, other = _phase_angle(*first), _phase_angle(*second)
         if would_swamp(one, other):
             return []
         angle = angle_sum(one, other, math.tau)
         named = _NAMED_PHASES.get((eighths(angle) or 0) % 8) if angle else "I"
         return [(named, ()), ("P", (angle,))] if named else [("P", (angle,))]
-    if set(first.targets) != set(second.targets):
+    if not is_aligned:
         return []
-    if first.name == second.name and first.name in _ROTATIONS:
-        one, other = first.angles[0], second.angles[0]
-        return (
-            []
-            if would_swamp(one, other)
-            else [(first.name, (angle_sum(one, other, 2 * math.tau),))]
-        )
-    if first.name in _X_POWERS and second.name in _X_POWERS:
-        return [(("I", *_X_POWERS)[(_X_POWERS[first.name] + _X_POWERS[second.name]) % 4], ())]
-    undoing = first.inverse()
-    return [("I", ())] if (undoing.name, undoing.angles) == (second.name, second.angles) else []
+    if name in _ROTATIONS:
+        one, other = angles[0], other_angles[0]
+        return [] if would_swamp(one, other) else [(name, (angle_sum(one, other, 2 * math.tau),))]
+    if name in _X_POWERS:
+        return [(("I", *_X_POWERS)[(_X_POWERS[name] + _X_POWERS[other_name]) % 4], ())]
+    base = GATES[name]
+    return [("I", ())] if (base.inverse, base.inverse_angles(angles)) == second else []
 
 
-def _phase_angle(gate: Gate) -> float | None:
-    if gate.name in PHASE_GATES:
-        return PHASE_GATES[gate.name] * EIGHTH
-    return gate.angles[0] if gate.name == "P" else None
+def _phase_angle(name: str, angles: Angles) -> float:
+    return angles[0] if name == "P" else PHASE_GATES[name] * EIGHTH
 
 
 def _scalar(gate: Gate) -> float | None:
@@ -122,6 +128,7 @@ def _scalar(gate: Gate) -> float | None:
         return 0.0
     if gate.name == "GPhase":
         return gate.angles[0]
+    # Most angles are nowhere near a whole turn.
     if len(gate.angles) > 1 or 1e-9 < gate.angles[0] % math.tau < 6.28:
         return None
     if (count := eighths(gate.angles[0])) is not None and not count % 8:

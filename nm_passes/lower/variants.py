@@ -5,11 +5,13 @@ A variant's wires are the routine's own, then the controls, then one that it bor
 caller if it has none idle itself, so that a gate costs the same behind a call as inline.
 """
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from nm_core import Target
 from nm_core.exporting.sizes import WHOLE
 from nm_core.ir import (
     Adjoint,
@@ -40,7 +42,7 @@ class _Use(Struct, frozen=True):
 
 
 def lower_routine(routine: Routine, synthesiser: Synthesiser) -> Routine:
-    shared = _Shared(synthesiser, {}, set())
+    shared = _Shared(synthesiser.target, lru_cache(4096)(synthesiser.lower), {}, set())
     # A variant waits for its callees as a generator, so calls never deepen Python's stack.
     waiting = [_Variant(_Use(routine), shared).build()]
     while waiting:
@@ -52,7 +54,9 @@ def lower_routine(routine: Routine, synthesiser: Synthesiser) -> Routine:
 
 
 class _Shared(Struct):
-    synthesiser: Synthesiser
+    target: Target
+    lower: Callable[[Gate, int], list[Gate]]
+    """It remembers, as an opened repeat holds the same gates over and over."""
     variants: dict[_Use, Routine]
     native: set[tuple[str, int]]
     size: int = 0
@@ -159,10 +163,10 @@ class _Variant:
 
     def _gate(self, gate: Gate) -> list[Gate]:
         shared = self._shared
-        if shared.synthesiser.target.allows(gate.name, len(gate.controls)):
+        if shared.target.allows(gate.name, len(gate.controls)):
             shared.native.add((gate.name, len(gate.controls)))
             return [gate]
-        lowered = shared.synthesiser.lower(gate, self._width + self._use.can_borrow)
+        lowered = shared.lower(gate, self._width + self._use.can_borrow)
         if len(gate.targets) + len(gate.controls) == self._width:
             self._borrows |= any(self._width in part.targets for part in lowered)
         shared.grow(WHOLE * (len(lowered) - 1), gate)
