@@ -9,6 +9,7 @@ from lsprotocol import types
 from nm_passes.packages.reading import real
 from nm_tools.lsp.diagnostics import diagnostics_of
 from nm_tools.lsp.documents import Document
+from nm_tools.lsp.entries import is_packaged
 from nm_tools.worker import Message, Worker
 
 
@@ -21,59 +22,75 @@ def subject(document: Document) -> Message:
 
 
 class Checker:
+    """Checks one document at a time, the one changed last before the others."""
+
     def __init__(
-        self, worker: Worker, publish: Callable[[str, list[types.Diagnostic]], None]
+        self,
+        worker: Worker,
+        document_at: Callable[[str], Document],
+        publish: Callable[[str, list[types.Diagnostic]], None],
     ) -> None:
         self._worker = worker
+        self._document_at = document_at
         self._publish = publish
-        self._checks: dict[str, asyncio.Task[Message]] = {}
+        self._settings: Message = {}
+        self._stale: dict[str, asyncio.Event] = {}
+        """The most urgent is last. Each event is set once that document is checked or closed."""
+        self._current: asyncio.Task[None] | None = None
+        self._replies: dict[str, Message] = {}
         self._found: dict[str, dict[str, list[types.Diagnostic]]] = {}
         """By the document that was compiled, and then by the file that they are in."""
-        self._reads: dict[str, set[Path]] = {}
+        self._reads: dict[str, set[Path] | None] = {}
+        """`None` where an import failed, as any file might be the one that it lacks."""
 
-    def check(self, documents: Iterable[Document], settings: Message) -> None:
-        """Starts again on some documents, in order. Their earlier checks are stopped."""
-        for document in documents:
-            if earlier := self._checks.get(document.uri):
-                earlier.cancel()
-            self._checks[document.uri] = asyncio.create_task(self._check(document, settings))
+    def check(self, uris: Iterable[str], settings: Message) -> None:
+        """Starts again on some documents, from the last. The check in hand gives way."""
+        self._settings = settings
+        for uri in uris:
+            self._stale[uri] = self._stale.pop(uri, asyncio.Event())
+        self._start()
 
-    def is_affected(self, uri: str, changed: Path | None) -> bool:
-        """Whether a document should be checked again, after the one at a path that has changed."""
-        check = self._checks.get(uri)
-        # One that is still going gives way to what is being typed, and an error may be a file
-        # that was missing.
-        if check is None or not check.done() or not check.result().get("result", {}).get("ok"):
-            return True
-        return changed is not None and real(changed) in self._reads[uri]
+    def readers(self, changed: Path) -> list[str]:
+        """The documents whose diagnostics may depend on a file."""
+        places = {real(changed), real(changed.parent)}
+        return [uri for uri, reads in self._reads.items() if reads is None or reads & places]
 
     def forget(self, uri: str) -> None:
-        if check := self._checks.pop(uri, None):
-            check.cancel()
+        if waiting := self._stale.pop(uri, None):
+            waiting.set()
+            self._start()
+        self._replies.pop(uri, None)
         self._reads.pop(uri, None)
         self._show({uri, *self._found.pop(uri, ())})
 
     async def reply(self, uri: str) -> Message | None:
         """The worker's reply for a document's present text, unless that is closed meanwhile."""
-        while (check := self._checks.get(uri)) and (not check.done() or check.cancelled()):
-            await asyncio.wait([check])
-            if check is self._checks.get(uri) and check.cancelled():
-                return None
-        return check.result() if check else None
+        while waiting := self._stale.get(uri):
+            await waiting.wait()
+        return self._replies.get(uri)
 
     def own_diagnostics(self, uri: str) -> list[types.Diagnostic]:
         return self._found.get(uri, {}).get(uri, [])
 
-    async def _check(self, document: Document, settings: Message) -> Message:
-        uri = document.uri
-        reply = await self._worker.ask(
-            {"op": "analyse", "channel": uri, **subject(document), **settings}
-        )
-        files = reply.get("result", {}).get("files", {})
-        self._reads[uri] = {real(Path(path)) for path in files.values()}
+    def _start(self) -> None:
+        if self._current:
+            self._current.cancel()
+        uri = next(reversed(self._stale), None)
+        self._current = None if uri is None else asyncio.create_task(self._check(uri))
+
+    async def _check(self, uri: str) -> None:
+        document = self._document_at(uri)
+        reply = await self._worker.ask({"op": "analyse", **subject(document), **self._settings})
+        self._stale.pop(uri).set()
+        self._current = None
+        self._start()
+        result = reply.get("result", {})
+        reads = {real(Path(path)) for path in result.get("files", {}).values()}
+        # A new file in its folder changes a package too.
+        reads |= {path.parent for path in reads if is_packaged(path)}
+        self._replies[uri], self._reads[uri] = reply, reads if result.get("hasAllImports") else None
         earlier, self._found[uri] = self._found.get(uri, {}), diagnostics_of(document, reply)
         self._show({uri, *earlier, *self._found[uri]})
-        return reply
 
     def _show(self, uris: set[str]) -> None:
         merged = {uri: self._merged(uri) for uri in uris}

@@ -14,7 +14,7 @@ from nm_passes.parse.nm import syntax, tokenize
 from nm_tools.lsp import vocabulary
 from nm_tools.lsp.documents import Document
 from nm_tools.lsp.outline import heading
-from nm_tools.lsp.references import files_below
+from nm_tools.lsp.references import files_in
 
 _KINDS = {
     "const": Kind.Constant,
@@ -104,7 +104,7 @@ def _imports(document: Document, typed: types.Range) -> Iterator[types.Completio
     root = document.root
     shelves = [STANDARD_LIBRARY, *([root / "packages"] if root else [])]
     paths = [f"package.{identity}" for shelf in shelves for identity in identities_in(shelf)]
-    for file in files_below(root) if root else ():
+    for file in files_in(root) if root else ():
         parts = file.relative_to(root or "").with_suffix("").parts
         if all(map(str.isidentifier, parts)) and document.snapshot.at(file) is not document:
             paths.append(".".join(["workspace", *parts]))

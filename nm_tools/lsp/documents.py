@@ -1,6 +1,7 @@
 """The open documents and their syntax trees, as they stand between two edits."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +11,6 @@ from pygls.workspace import PositionCodec
 
 from nm_core import CompileError, Context, Source, Span
 from nm_core.diagnostics.wording import Language, phrase, worded
-from nm_core.features import FEATURES
 from nm_core.files import read_source
 from nm_core.options import resolve_options
 from nm_core.plugins.registry import Registry
@@ -18,9 +18,10 @@ from nm_core.profiles import FULL
 from nm_passes.names import Names, resolve_names
 from nm_passes.packages.reading import real
 from nm_passes.packages.workspace import Unit, load_workspace
-from nm_passes.parse.nm import parse_file, syntax
+from nm_passes.parse.nm import syntax
 from nm_tools.lsp.entries import entry_for, file_in
 from nm_tools.lsp.positions import Positions
+from nm_tools.lsp.trees import Trees
 
 
 def path_of(uri: str) -> Path | None:
@@ -67,28 +68,29 @@ class Document:
             return self.path and self.path.parent
 
     @cached_property
-    def _parsed(self) -> tuple[syntax.File, Unit | None]:
-        if not self.is_nm:
-            return syntax.File(Source(""), (), (), ()), None
+    def tree(self) -> syntax.File:
+        """Its declarations, for which no import need be read."""
+        source = Source(self.text if self.is_nm else "", str(self.path or "<source>"), self.path)
         try:
-            entry = entry_for(self.text, self.path, self.snapshot.overlay)
-            # Names mean the same whatever is switched on, and the worker says what is not.
-            options = resolve_options(entry.path, experimental=True, profile="full")
-            workspace = load_workspace(entry, Context(options, self.snapshot.registry))
-            return file_in(workspace, self.path) or self._alone()
+            return self.snapshot.trees.parse(source)
         except CompileError:
-            return self._alone()
+            return syntax.File(source, (), (), ())
 
-    def _alone(self) -> tuple[syntax.File, None]:
-        source = Source(self.text, str(self.path or "<source>"), self.path)
-        try:
-            return parse_file(source, frozenset(FEATURES), FULL, lambda _: None), None
-        except CompileError:
-            return syntax.File(source, (), (), ()), None
+    @cached_property
+    def _parsed(self) -> tuple[syntax.File, Unit | None]:
+        if self.is_nm:
+            with suppress(CompileError):
+                entry = entry_for(self.text, self.path, self.snapshot.overlay)
+                options = resolve_options(entry.path, experimental=True, profile="full")
+                context = Context(options, self.snapshot.registry)
+                workspace = load_workspace(entry, context, self.snapshot.trees.parse)
+                if found := file_in(workspace, self.path):
+                    return found
+        return self.tree, None
 
 
 class Snapshot:
-    """Whatever is worked out here is dropped with it, at the next edit."""
+    """Whatever is worked out here, but for the trees, is dropped with it at the next edit."""
 
     def __init__(
         self,
@@ -96,15 +98,20 @@ class Snapshot:
         folders: Sequence[Path],
         codec: PositionCodec,
         registry: Registry,
+        trees: Trees,
         language: Language,
     ) -> None:
         self.folders = folders
         self.codec = codec
         self.registry = registry
+        self.trees = trees
         self.language = language
         self.open = {uri: Document(uri, text, self) for uri, text in texts.items()}
         self.overlay = {found.path: found.text for found in self.open.values() if found.path}
-        self._by_path = {real(found.path): found for found in self.open.values() if found.path}
+
+    @cached_property
+    def _by_path(self) -> dict[Path, Document]:
+        return {real(found.path): found for found in self.open.values() if found.path}
 
     def at(self, path: Path) -> Document | None:
         """The open document of a file, or else what the disk holds, if that can be read."""

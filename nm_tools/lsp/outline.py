@@ -45,13 +45,14 @@ def semantic_tokens(document: Document) -> types.SemanticTokens:
     data: list[int] = []
     last_line = last_character = 0
     encoded: dict[tuple[str, ...], tuple[int, int]] = {}
+    positions = document.positions
     for start, text, token in _classified(document):
         if token not in encoded:
             flags = sum(1 << TOKEN_MODIFIERS.index(modifier) for modifier in token[1:])
             encoded[token] = TOKEN_TYPES.index(token[0]), flags
-        line, character = document.positions.of_offset(start)
+        line, character = positions.of_offset(start)
         step = character - last_character if line == last_line else character
-        data += line - last_line, step, document.positions.units(text), *encoded[token]
+        data += line - last_line, step, positions.units(text), *encoded[token]
         last_line, last_character = line, character
     return types.SemanticTokens(data)
 
@@ -76,12 +77,19 @@ def symbols(document: Document) -> list[types.DocumentSymbol]:
             symbol = _symbol(document, local.kind, local.name, local.node)
             inside.setdefault(local.owner.start, []).append(symbol)
     found = []
-    for node in document.names.file.declarations:
-        if isinstance(node, syntax.Binding | syntax.Definition | syntax.Derive):
-            kind = "derive" if isinstance(node, syntax.Derive) else node.kind
-            found.append(_symbol(document, kind, node.name, node))
-            found[-1].children = inside.get(node.start)
+    for kind, node in top_level(document):
+        found.append(_symbol(document, kind, node.name, node))
+        found[-1].children = inside.get(node.start)
     return found
+
+
+def top_level(
+    document: Document,
+) -> Iterator[tuple[str, syntax.Binding | syntax.Definition | syntax.Derive]]:
+    """Each named declaration, with its kind."""
+    for node in document.tree.declarations:
+        if isinstance(node, syntax.Binding | syntax.Definition | syntax.Derive):
+            yield "derive" if isinstance(node, syntax.Derive) else node.kind, node
 
 
 def _symbol(
@@ -100,8 +108,8 @@ def symbol_kind(kind: str) -> types.SymbolKind:
 def tests(document: Document) -> list[dict[str, object]]:
     return [
         {"title": node.name.text, "range": document.positions.range(node.start, node.end)}
-        for node in document.names.file.declarations
-        if isinstance(node, syntax.Definition) and node.kind == "test"
+        for kind, node in top_level(document)
+        if kind == "test"
     ]
 
 

@@ -1,17 +1,16 @@
 """Where a name is declared, and everywhere that can see and use it."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 
 from lsprotocol import types
 
-from nm_core import CompileError, Span
+from nm_core import Span
 from nm_passes.names import Declaration
 from nm_passes.parse.nm import canonical, syntax
 from nm_tools.lsp.documents import Document, Snapshot
-from nm_tools.lsp.outline import symbol_kind
-from nm_tools.source_files import source_files
+from nm_tools.lsp.outline import symbol_kind, top_level
+from nm_tools.source_files import files_below
 
 
 def definition(document: Document, offset: int) -> types.Location | None:
@@ -91,27 +90,25 @@ def audience(document: Document, declaration: Declaration, words: list[str]) -> 
 
 def everything(snapshot: Snapshot, more_folders: Iterable[Path] = ()) -> list[Document]:
     """The N/M files that are open, or in the workspace's folders."""
-    files = (file for folder in (*snapshot.folders, *more_folders) for file in files_below(folder))
+    files = (file for folder in (*snapshot.folders, *more_folders) for file in files_in(folder))
     opened = (document for document in snapshot.open.values() if document.is_nm)
     return list(filter(None, dict.fromkeys([*opened, *map(snapshot.at, files)])))
 
 
-def files_below(folder: Path) -> Iterator[Path]:
-    if folder.is_dir():
-        with suppress(CompileError):
-            yield from filter(Path.is_file, source_files([folder]))
+def files_in(folder: Path) -> list[Path]:
+    return sorted(filter(Path.is_file, files_below(folder)))
 
 
 def workspace_symbols(snapshot: Snapshot, query: str) -> list[types.WorkspaceSymbol]:
     wanted = query.casefold()
     return [
         types.WorkspaceSymbol(
-            types.Location(document.uri, document.positions.range(d.name.start, d.name.end)),
-            d.name.text,
-            symbol_kind(d.kind),
+            types.Location(document.uri, document.positions.range(node.name.start, node.name.end)),
+            node.name.text,
+            symbol_kind(kind),
         )
         for document in everything(snapshot)
         if wanted in document.text.casefold()
-        for d in document.names.declarations
-        if d.scope is None and wanted in d.name.text.casefold()
+        for kind, node in top_level(document)
+        if kind != "test" and wanted in node.name.text.casefold()
     ]

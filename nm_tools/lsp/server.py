@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import cached_property
 from json import JSONDecodeError
-from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
@@ -17,6 +16,7 @@ from nm_tools.lsp.checking import Checker
 from nm_tools.lsp.documents import Document, Snapshot, path_of
 from nm_tools.lsp.preferences import Preferences
 from nm_tools.lsp.protocol import Protocol
+from nm_tools.lsp.trees import Trees
 from nm_tools.worker import Worker
 
 
@@ -31,9 +31,10 @@ class Server(LanguageServer):
         super().__init__("nm", nm.__version__, whole, protocol_cls=Protocol)
         self.preferences = preferences
         self.checking = checking
-        self.checker = Checker(checking, self._publish)
+        self.checker = Checker(checking, self.document, self._publish)
         self._new_worker = new_worker
         self._registry = Registry()
+        self._trees = Trees()
 
     @cached_property
     def running(self) -> Worker:
@@ -46,9 +47,8 @@ class Server(LanguageServer):
         texts = {found.uri: found.source for found in workspace.text_documents.values()}
         uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri or ""]
         folders = list(filter(None, map(path_of, uris)))
-        return Snapshot(
-            texts, folders, workspace.position_codec, self._registry, self.preferences.language
-        )
+        codec, language = workspace.position_codec, self.preferences.language
+        return Snapshot(texts, folders, codec, self._registry, self._trees, language)
 
     def document(self, uri: str) -> Document:
         """An open document, or else the file on disk."""
@@ -63,13 +63,12 @@ class Server(LanguageServer):
     def refresh(self, changed: str | None = None) -> None:
         """Checks what a change to one document may have affected or, with none, everything."""
         self.forget_disk()
-        path: Path | None = path_of(changed) if changed else None
-        stale = [
-            document
-            for uri, document in self.snapshot.open.items()
-            if changed in (None, uri) or self.checker.is_affected(uri, path)
-        ]
-        stale.sort(key=lambda document: document.uri != changed)
+        opened = [document.uri for document in self.workspace.text_documents.values()]
+        if changed is None:
+            stale = opened
+        else:
+            stale = self.checker.readers(path) if (path := path_of(changed)) else []
+            stale += [changed] * (changed in opened)
         self.checker.check(stale, {**self.preferences.fields(), "lint": self.preferences.lint})
 
     def prefer(self, options: object) -> None:

@@ -9,6 +9,7 @@ from nm_core import CompileError, Diagnostic, Program, RunResult, Verdict
 from nm_core.diagnostics.render import render
 from nm_core.diagnostics.wording import locale_language
 from nm_passes.drawing import draw_svg, draw_text, histogram_svg
+from nm_passes.likeliest import likeliest
 from nm_passes.subject import built_module, find_routine
 
 Bundle = dict[str, str]
@@ -25,8 +26,8 @@ def mime_bundle(shown: Program | RunResult | Verdict) -> Bundle:
     if isinstance(shown, Verdict):
         return _joined([_table(_verdict_rows(shown)), _messages(shown.diagnostics)])
     weights = shown.counts if shown.probabilities is None else shown.probabilities
-    likeliest = sorted(weights.items(), key=lambda pair: (-pair[1], pair[0]))
-    text = _table([(key, str(weight)) for key, weight in likeliest])["text/plain"]
+    rows = [(key, str(weights[key])) for key in likeliest(weights, _MOST_ROWS).shares]
+    text = _table(rows, len(weights))["text/plain"]
     return {"text/plain": text, "image/svg+xml": histogram_svg(shown, "light")}
 
 
@@ -57,10 +58,11 @@ def _verdict_rows(verdict: Verdict) -> list[tuple[str, str]]:
     return [(label, value) for label, value in (*rows, *found) if value]
 
 
-def _table(rows: Sequence[tuple[str, str]]) -> Bundle:
+def _table(rows: Sequence[tuple[str, str]], total: int = 0) -> Bundle:
+    """`total` counts the rows, if only the first are given."""
     if not rows:
         return {}
-    if rest := len(rows[_MOST_ROWS:]):
+    if (rest := (total or len(rows)) - _MOST_ROWS) > 0:
         rows = [*rows[:_MOST_ROWS], ("…", f"and {rest:,} more")]
     width = max(len(label) for label, _ in rows)
     cells = "".join(

@@ -41,7 +41,7 @@ class BuildRequest(Request, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if (self.expression is None) == (self.table is None):
-            raise ValueError("Expected either `expression` or `table`")
+            raise self.mistake("playground.expression-or-table")
 
 
 def build(request: BuildRequest, session: Session) -> Report:

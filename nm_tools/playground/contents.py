@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 import nm_core as nm
-from nm_core.diagnostics import error
+from nm_core.diagnostics import diagnostic, error
 from nm_core.features import FEATURES
 from nm_core.files import read_source
 from nm_core.gates import SPELLINGS
@@ -28,7 +28,10 @@ _FORMATS = ("qasm3", "qiskit", "cirq", "pennylane")
 
 def contents(request: Request, session: Session) -> Report:
     installed = [exporter.name for exporter in session.compiler.registry.offers(nm.Exporter)]
+    gone = diagnostic("playground.unreachable").in_language(request.language)
     fields = {
+        # Given now, as the page cannot ask for it when it is needed.
+        "unreachable": {"code": gone.code, "message": gone.message, "hint": gone.hint},
         "needs": {name: feature.needs for name, feature in FEATURES.items()},
         "examples": examples(),
         "files": sorted(islice(_files(session.root), _MOST_FILES)) if session.root else [],

@@ -6,7 +6,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nm_core.diagnostics import diagnostic
+from nm_core.diagnostics import Language, diagnostic
 
 # Any port, as a tunnel may forward another.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?", re.IGNORECASE)
@@ -22,7 +22,7 @@ _HEADERS = {
 }
 
 
-def guarded(app: ASGIApp) -> ASGIApp:
+def guarded(app: ASGIApp, language: Language) -> ASGIApp:
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -30,7 +30,7 @@ def guarded(app: ASGIApp) -> ASGIApp:
             await send(message)
 
         header = _foreign_header(Headers(scope=scope))
-        await (_refusal(header) if header else app)(scope, receive, send_with_headers)
+        await (_refusal(header, language) if header else app)(scope, receive, send_with_headers)
 
     return guard
 
@@ -44,7 +44,7 @@ def _foreign_header(headers: Headers) -> str | None:
     return None
 
 
-def _refusal(header: str) -> JSONResponse:
-    found = diagnostic("playground.foreign", header=header)
+def _refusal(header: str, language: Language) -> JSONResponse:
+    found = diagnostic("playground.foreign", header=header).in_language(language)
     error = {"kind": "foreign", "code": found.code, "message": found.message, "hint": found.hint}
     return JSONResponse({"id": None, "error": error}, 403)

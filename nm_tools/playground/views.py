@@ -1,6 +1,5 @@
 """The worker's results, arranged for the page."""
 
-import heapq
 from collections.abc import Sequence
 
 import msgspec
@@ -13,23 +12,33 @@ from nm_passes.drawing import histogram_svg
 from nm_passes.explaining.functions import describe_function
 from nm_passes.explaining.programs import tier_reason
 from nm_passes.formatting import format_text
+from nm_passes.likeliest import likeliest
 from nm_passes.verify.reports import label
 from nm_tools.report import Report, program_report
-from nm_tools.worker import ProgramRequest, Session
-from nm_tools.worker.operations import RunRequest
+from nm_tools.worker import ProgramRequest, Request, Session
+from nm_tools.worker.operations import DrawRequest, RunRequest, drawing
 
 MOST_ORACLES = 24
 MOST_LISTED = 256
 """Of routines, outcomes and rows."""
 
 
-def format_source(request: ProgramRequest, session: Session) -> Report:
-    return Report(fields={"source": format_text(request.source or "")})
+class FormatRequest(Request, frozen=True, kw_only=True):
+    source: str
+
+
+def format_source(request: FormatRequest, session: Session) -> Report:
+    return Report(fields={"source": format_text(request.source)})
+
+
+def circuit(request: DrawRequest, session: Session) -> Report:
+    """Like `draw`, but for the program that the page has just had checked."""
+    return drawing(request, session.just_checked(request) or session.check(request))
 
 
 def verdicts(request: ProgramRequest, session: Session) -> Report:
     """The verdict on each oracle, and the routines that can be drawn."""
-    program = session.attempt(request)
+    program = session.just_checked(request) or session.check(request)
     module: Module = program.facts["module"] if "proofs" in program.facts else Module()
     fields = {
         **program.to_json(),
@@ -87,7 +96,7 @@ def chart(request: RunRequest, session: Session) -> Report:
             "seed": result.seed,
             "shots": result.shots,
             "exact": result.probabilities is not None,
-            "likeliest": heapq.nlargest(MOST_LISTED, weights.items(), key=lambda item: item[1]),
+            "likeliest": [(key, weights[key]) for key in likeliest(weights, MOST_LISTED).shares],
             "histogram": histogram_svg(result),
             "collected": _collected(result.rows) if result.rows else None,
         }

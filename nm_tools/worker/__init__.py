@@ -5,7 +5,7 @@ with Worker() as worker:
 """
 
 from nm_tools.worker.client import Job, Worker
-from nm_tools.worker.protocol import OPERATIONS, Message, Request, failure
+from nm_tools.worker.protocol import OPERATIONS, Message, Reply, Request
 from nm_tools.worker.session import ProgramRequest, Session
 
 __all__ = [
@@ -13,8 +13,8 @@ __all__ = [
     "Job",
     "Message",
     "ProgramRequest",
+    "Reply",
     "Request",
     "Session",
     "Worker",
-    "failure",
 ]

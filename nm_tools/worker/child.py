@@ -44,17 +44,17 @@ class _Child:
         try:
             self._is_working = True
             try:
-                return encode(answer(operation, fields, self._session))
+                return answer(operation, fields, self._session)
             finally:
                 self._is_working = False
         except _Interrupted:
-            return encode(failure("cancelled", language))
+            return failure("cancelled", language)
         except MemoryError:
-            return encode(failure("memory", language, limit=size_text(self._memory)))
+            return failure("memory", language, limit=size_text(self._memory))
         except Exception as fault:
             if os.environ.get("NM_TRACEBACK"):
                 traceback.print_exc()
-            return encode(failure("crash", language, reason=f"{type(fault).__name__}: {fault}"))
+            return failure("crash", language, reason=f"{type(fault).__name__}: {fault}")
 
 
 def _limit_memory(memory: int) -> None:

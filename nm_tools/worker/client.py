@@ -1,6 +1,5 @@
 """Queues requests for a child process, and sees that each gets exactly one reply."""
 
-import json
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
@@ -21,6 +20,7 @@ from nm_tools.worker.protocol import (
     Envelope,
     Failure,
     Message,
+    Reply,
     encode,
     failure,
     language_in,
@@ -35,11 +35,11 @@ class Job:
     def __init__(self, envelope: Envelope, line: bytes = b"") -> None:
         self.envelope = envelope
         self.line = line
-        self.reply: Future[Message] = Future()
+        self.reply: Future[Reply] = Future()
         # Only `Worker.cancel` may end it early.
         self.reply.set_running_or_notify_cancel()
 
-    def failure(self, kind: Failure, **arguments: object) -> Message:
+    def failure(self, kind: Failure, **arguments: object) -> bytes:
         return failure(kind, language_of(self.envelope.lang or ""), **arguments)
 
 
@@ -69,6 +69,7 @@ class Worker:
         self._memory = memory or usable_memory() // 2
         self._queue: SimpleQueue[Job | None] = SimpleQueue()
         self._unanswered: set[Job] = set()
+        self._channels: dict[str | None, Job] = {}
         self._is_closed = False
         # Replies are delivered under this, so that they are seen in the order of their making.
         self._lock = threading.RLock()
@@ -86,12 +87,16 @@ class Worker:
         """The reply to a request."""
         job = self.submit(request)
         try:
-            return job.reply.result()
+            return job.reply.result().read()
         finally:
             self.cancel(job)
 
     async def ask(self, request: object) -> Message:
         """Like `call`. Cancelling the task cancels the request."""
+        return (await self.relay(request)).read()
+
+    async def relay(self, request: object) -> Reply:
+        """Like `ask`, for a reply that is only to be passed on."""
         import asyncio
 
         job = self.submit(request)
@@ -100,15 +105,16 @@ class Worker:
         finally:
             self.cancel(job)
 
-    def submit(self, request: object, on_reply: Callable[[Message], object] | None = None) -> Job:
+    def submit(self, request: object, on_reply: Callable[[Reply], object] | None = None) -> Job:
         """Queues a request, which may be any JSON value. `on_reply` must not wait on the worker."""
         job, refusal = self._job_for(request)
         if on_reply:
             job.reply.add_done_callback(lambda reply: on_reply(reply.result()))
         with self._lock:
             if not refusal and (channel := job.envelope.channel) is not None:
-                for stale in [j for j in self._unanswered if j.envelope.channel == channel]:
+                if stale := self._channels.get(channel):
                     self._settle(stale, stale.failure("superseded"))
+                self._channels[channel] = job
             self._unanswered.add(job)
             if refusal or self._is_closed:
                 self._settle(job, refusal or job.failure("cancelled"))
@@ -120,16 +126,20 @@ class Worker:
         """Answers a request at once and stops its work. False if it was answered already."""
         return not job.reply.done() and self._settle(job, job.failure("cancelled"))
 
+    def unanswered(self) -> list[Job]:
+        with self._lock:
+            return list(self._unanswered)
+
     def close(self) -> None:
         """Cancels what is unanswered, and ends the child."""
         with self._lock:
             self._is_closed = True
-            for job in list(self._unanswered):
+            for job in self.unanswered():
                 self.cancel(job)
         self._queue.put(None)
         self._thread.join()
 
-    def _job_for(self, request: object) -> tuple[Job, Message | None]:
+    def _job_for(self, request: object) -> tuple[Job, bytes | None]:
         fields = {**self._defaults, **request} if isinstance(request, dict) else {}
         try:
             envelope = msgspec.convert(fields or request, Envelope)
@@ -146,12 +156,14 @@ class Worker:
             return job, job.failure("unknown-op", op=op, suggestion=close, known=known)
         return Job(envelope, line), None
 
-    def _settle(self, job: Job, reply: Message) -> bool:
+    def _settle(self, job: Job, body: bytes) -> bool:
         with self._lock:
             if job not in self._unanswered:
                 return False
             self._unanswered.remove(job)
-            job.reply.set_result({"id": job.envelope.id, **reply})
+            if self._channels.get(job.envelope.channel) is job:
+                del self._channels[job.envelope.channel]
+            job.reply.set_result(Reply.to(job.envelope.id, body))
             self._process.wake()
             return True
 
@@ -180,9 +192,8 @@ class Worker:
             if not self._is_closed:
                 process.interrupt()
             return
-        reply = json.loads(line)
-        self._settle(job, reply)
-        if reply.get("error", {}).get("kind") in ("memory", "crash"):
+        self._settle(job, line)
+        if job.reply.result().failure in ("memory", "crash"):
             process.kill()
 
     def _await_line(self, job: Job, seconds: float) -> bytes | None:

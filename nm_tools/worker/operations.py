@@ -143,7 +143,7 @@ class ExplainRequest(ProgramRequest, frozen=True, kw_only=True):
         if self.code is None:
             super().__post_init__()
         elif self.source is not None or self.path is not None:
-            raise ValueError("Expected `code` or a program, but not both")
+            raise self.mistake("server.code-or-program")
 
 
 def explain(request: ExplainRequest, session: Session) -> Report:
@@ -170,10 +170,13 @@ class DrawRequest(RoutineRequest, frozen=True, kw_only=True):
 
 def draw(request: DrawRequest, session: Session) -> Report:
     """Draw a circuit, with routines as boxes. A wrong oracle is drawn too."""
+    return drawing(request, session.attempt(request))
+
+
+def drawing(request: DrawRequest, program: nm.Program) -> Report:
     from nm_passes.drawing import draw_svg, draw_text
     from nm_passes.subject import built_module, find_routine
 
-    program = session.attempt(request)
     subject = find_routine(built_module(program), request.routine)
     if request.format == "svg":
         text = draw_svg(subject, request.depth, request.width or 1200, request.limit, request.theme)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from nm_core.diagnostics import diagnostic
-from nm_core.diagnostics.wording import Language, language_of
+from nm_core.diagnostics.wording import Language, language_of, phrase, worded
 from nm_core.features import FEATURES, enable
 from nm_core.options import Settings
 
@@ -54,6 +54,10 @@ class Request(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_
     def language(self) -> Language:
         return language_of(self.lang or "")
 
+    def mistake(self, key: str) -> ValueError:
+        """For `__post_init__` to raise, which makes the request malformed."""
+        return ValueError(worded(phrase(key), self.language))
+
     def settings(self) -> Settings:
         wanted = self.experimental
         if isinstance(wanted, bool):
@@ -63,11 +67,28 @@ class Request(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_
         return Settings(experimental=[n for n, on in wanted.items() if on], profile=self.profile)
 
 
-def failure(kind: Failure, language: Language = "en", /, **arguments: object) -> Message:
-    """A reply, less its `id`, to a request that has no result."""
+class Reply(Struct, frozen=True):
+    """A reply as its line, so that a server can pass a large result on without reading it."""
+
+    line: bytes
+    failure: Failure | None
+
+    @classmethod
+    def to(cls, name: object, body: bytes) -> "Reply":
+        """`body` is an encoded `result` or `error`, and `name` the request's `id`."""
+        kind = json.loads(body)["error"]["kind"] if body.startswith(b'{"error"') else None
+        return cls(b'{"id":%s,%s' % (json.dumps(name).encode(), memoryview(body)[1:]), kind)
+
+    def read(self) -> Message:
+        message: Message = json.loads(self.line)
+        return message
+
+
+def failure(kind: Failure, language: Language = "en", /, **arguments: object) -> bytes:
+    """The body of the reply to a request that has no result."""
     found = diagnostic(f"server.{kind}", **arguments).in_language(language)
     error = {"kind": kind, "code": found.code, "message": found.message, "hint": found.hint}
-    return {"error": error}
+    return encode({"error": error})
 
 
 def language_in(fields: Mapping[str, object]) -> Language:

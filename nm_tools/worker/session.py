@@ -1,7 +1,6 @@
 """What an operation may use in the child process, and what lasts there between requests."""
 
 import os
-from collections import OrderedDict
 from pathlib import Path
 from typing import Annotated
 
@@ -9,12 +8,12 @@ from msgspec import Meta, field
 
 from nm_core import Compiler, Program, Source
 from nm_core.diagnostics import error
+from nm_core.files import read_source
 from nm_core.options import Settings
-from nm_core.verdicts import Proof
+from nm_core.profiles import FULL
 from nm_passes.packages.reading import OverlaidSource, real
+from nm_tools.worker.proof_cache import ProofCache
 from nm_tools.worker.protocol import Request
-
-_MOST_PROOFS = 4096
 
 
 class FileRequest(Request, frozen=True, kw_only=True):
@@ -30,9 +29,9 @@ class FileRequest(Request, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if self.source is None and self.path is None:
-            raise ValueError("Expected `source` or `path`")
+            raise self.mistake("server.needs-a-subject")
         if self.path is not None and (not self.path or 0 in os.fsencode(self.path)):
-            raise ValueError("Expected a file's name - at `$.path`")
+            raise self.mistake("server.needs-a-file-name")
 
 
 class ProgramRequest(FileRequest, frozen=True, kw_only=True):
@@ -47,46 +46,44 @@ class ProgramRequest(FileRequest, frozen=True, kw_only=True):
         return {**super().settings(), "params": self.params}
 
 
-class ProofCache(OrderedDict[str, Proof]):
-    """The proofs used most recently, by routine digest."""
-
-    def __setitem__(self, digest: str, proof: Proof) -> None:
-        super().__setitem__(digest, proof)
-        self.move_to_end(digest)
-        if len(self) > _MOST_PROOFS:
-            del self[next(iter(self))]
-
-
 class Session:
     def __init__(self, root: Path | None = None) -> None:
         self.root = root and real(root)
         """The folder outside which nothing is read, if there is one."""
         self.proofs = ProofCache()
         self.compiler = Compiler(proof_cache=self.proofs)
-        self.kept: dict[object, object] = {}
-        """What one operation leaves for the next. It goes with the process, so is only a cache."""
+        self._last: tuple[object, Program] | None = None
 
     def attempt(self, request: ProgramRequest) -> Program:
         """The request's program, which is not `ok` if it has errors."""
+        self._last = None
         return self.compiler.attempt(self.subject(request), **request.settings())
 
-    def check(self, request: ProgramRequest) -> Program:
-        return self.compiler.check(self.subject(request), **request.settings())
+    def check(self, request: ProgramRequest, subject: Source | None = None) -> Program:
+        """Like `attempt`, with the warnings of `nm check`."""
+        self._last = None
+        program = self.compiler.check(subject or self.subject(request), **request.settings())
+        self._last = _identity(request), program
+        return program
+
+    def just_checked(self, request: ProgramRequest) -> Program | None:
+        """The last program, if `check` made it of the same texts and settings.
+
+        It agrees with the diagnostics that were given, and may be older than the files on disk.
+        """
+        return self._last[1] if self._last and self._last[0] == _identity(request) else None
 
     def subject(self, request: FileRequest) -> Source | Path:
-        overlay = request.overlay if isinstance(request, ProgramRequest) else {}
-        return self.text(request.source, request.path, overlay)
-
-    def text(
-        self, source: str | None, path: str | None, overlay: dict[str, str] | None = None
-    ) -> Source | Path:
         """What to compile. A text with no path can import only the standard library."""
-        if path is None:
-            return Source(source or "")
-        place = self.place(path)
-        if source is None:
+        if request.path is None:
+            return Source(request.source or "")
+        place, text = self.place(request.path), request.source
+        overlay = request.overlay if isinstance(request, ProgramRequest) else {}
+        if text is None and not overlay:
             return place
-        return OverlaidSource(source, place, {Path(p): t for p, t in (overlay or {}).items()})
+        if text is None:
+            text = read_source(place, FULL.source_bytes).text
+        return OverlaidSource(text, place, {Path(path): new for path, new in overlay.items()})
 
     def place(self, path: str) -> Path:
         """The path, unless compiling the file there could read outside the root."""
@@ -101,3 +98,7 @@ class Session:
             if not real(needed).is_relative_to(self.root):
                 raise error("server.outside", path=needed, root=self.root)
         return place
+
+
+def _identity(request: ProgramRequest) -> object:
+    return request.path, request.source, request.overlay, request.settings()

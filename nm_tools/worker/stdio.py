@@ -10,8 +10,8 @@ from typing import BinaryIO
 import msgspec
 
 from nm_core.profiles import FULL
-from nm_tools.worker.client import Job, Worker
-from nm_tools.worker.protocol import Message, encode, failure
+from nm_tools.worker.client import Worker
+from nm_tools.worker.protocol import Message, Reply, encode, failure
 
 MOST_BYTES = 2 * FULL.source_bytes
 
@@ -24,38 +24,37 @@ class _Cancel(msgspec.Struct, forbid_unknown_fields=True):
 
 def serve(worker: Worker, requests: BinaryIO, replies: BinaryIO, limit: int = MOST_BYTES) -> None:
     """Returns once the requests have ended, and each has its reply."""
-    lock, jobs = threading.Lock(), set[Job]()
+    lock = threading.Lock()
 
-    def send(reply: Message) -> None:
+    def send(reply: Reply) -> None:
         # A caller that has stopped listening will close our input too.
         with lock, suppress(BrokenPipeError):
-            replies.write(encode(reply))
+            replies.write(reply.line)
             replies.flush()
 
     for line in _lines(requests, limit):
         if line is None:
-            send({"id": None, **failure("too-large", worker.language, limit=limit)})
+            send(Reply.to(None, failure("too-large", worker.language, limit=limit)))
             continue
         try:
             request = json.loads(line)
         except (ValueError, RecursionError) as fault:
-            send({"id": None, **failure("malformed", worker.language, reason=fault)})
+            send(Reply.to(None, failure("malformed", worker.language, reason=fault)))
             continue
         if isinstance(request, dict) and request.get("op") == "cancel":
-            send(_cancel(request, worker, jobs.copy()))
+            send(Reply.to(request.get("id"), _cancel(request, worker)))
         else:
-            jobs.add(job := worker.submit(request, send))
-            job.reply.add_done_callback(lambda _, job=job: jobs.discard(job))  # type: ignore[misc]
-    wait([job.reply for job in jobs.copy()])
+            worker.submit(request, send)
+    wait([job.reply for job in worker.unanswered()])
 
 
-def _cancel(request: Message, worker: Worker, jobs: set[Job]) -> Message:
+def _cancel(request: Message, worker: Worker) -> bytes:
     try:
         target = msgspec.convert(request, _Cancel).target
     except (msgspec.ValidationError, UnicodeError) as fault:
-        return {"id": request.get("id"), **failure("malformed", worker.language, reason=fault)}
-    stopped = [worker.cancel(job) for job in jobs if job.envelope.id == target]
-    return {"id": request.get("id"), "result": {"cancelled": any(stopped)}}
+        return failure("malformed", worker.language, reason=fault)
+    stopped = [worker.cancel(job) for job in worker.unanswered() if job.envelope.id == target]
+    return encode({"result": {"cancelled": any(stopped)}})
 
 
 def _lines(stream: BinaryIO, limit: int) -> Iterator[bytes | None]:

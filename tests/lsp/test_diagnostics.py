@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.lsp.programs import LIBRARY, MAIN, project
@@ -180,3 +182,39 @@ def test_formatting_keeps_names_and_line_ends(editor, tmp_path, line_end):
     assert "fn main() {\n  let q = qreg[N];\n}\n".replace("\n", line_end) in formatted
     editor.type(file, "fn main( {")
     assert editor.ask("formatting", file, options=SPACES) == []
+
+
+def checked_since(editor, mark):
+    published = (n["params"] for n in editor.notices[mark:] if "params" in n)
+    return [Path(p["uri"]).name for p in published if "diagnostics" in p]
+
+
+def test_an_edit_checks_its_own_file_first_and_then_only_its_importers(editor, tmp_path):
+    texts = {
+        "lib.nm": "pub circuit flip(q: QReg<1>) { X(q); }",
+        "user.nm": "use workspace.lib;\nfn main() { let q = qreg[1]; flip(q); }",
+        "broken.nm": "fn main() { nope(); }",
+    }
+    for name, text in texts.items():
+        editor.diagnostics(tmp_path / name, text)
+    mark = len(editor.notices)
+    editor.type(tmp_path / "lib.nm", texts["lib.nm"].replace("flip", "flop"))
+    assert errors(editor.diagnostics(tmp_path / "user.nm"))
+    assert errors(editor.diagnostics(tmp_path / "broken.nm"))
+    assert checked_since(editor, mark) == ["lib.nm", "user.nm"]
+
+
+def test_a_missing_import_is_found_once_it_is_typed(editor, tmp_path):
+    main = tmp_path / "main.nm"
+    text = "use workspace.lib;\nfn main() { let q = qreg[1]; flip(q); }"
+    assert errors(editor.diagnostics(main, text))
+    editor.type(tmp_path / "lib.nm", "pub circuit flip(q: QReg<1>) { X(q); }")
+    assert editor.diagnostics(main) == []
+
+
+def test_a_new_file_of_a_package_reaches_its_siblings(editor, tmp_path):
+    (folder := tmp_path / "packages/two/1.0.0").mkdir(parents=True)
+    (folder / "package.toml").write_text('name = "two"\nversion = "1.0.0"\nlicense = "MIT"')
+    assert errors(editor.diagnostics(folder / "a.nm", "pub circuit a(q: QReg<1>) { b(q); }"))
+    editor.type(folder / "b.nm", "circuit b(q: QReg<1>) { H(q); }")
+    assert editor.diagnostics(folder / "a.nm") == []

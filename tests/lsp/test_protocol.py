@@ -8,6 +8,7 @@ from pygls.lsp.client import LanguageClient
 
 from tests.support.cli import nm_cli
 from tests.support.editor import Editor, Refused, position_in
+from tests.support.slow import SLOW_TO_CHECK, SLOW_TO_RUN
 
 ORACLE = "phase_oracle mark(q: QReg<1>) implements q == 1 { Z(q); }"
 WHOLE = {"start": {"line": 0, "character": 0}, "end": {"line": 9, "character": 0}}
@@ -72,10 +73,7 @@ def test_a_malformed_message_gets_an_error_and_the_server_goes_on(editor, body, 
 
 
 def test_a_run_can_be_cancelled_and_holds_up_no_diagnostics(editor):
-    editor.type(
-        "untitled:slow",
-        "fn main() { let q = qreg[3]; repeat 9000000 { H(q[0]); T(q[0]); reset(q[0]); } }",
-    )
+    editor.type("untitled:slow", SLOW_TO_RUN)
     running = editor.send("nm/work", {"uri": "untitled:slow", "op": "run"})
     assert editor.diagnostics("untitled:a", "fn main() { nope(); }")
     editor.notify("$/cancelRequest", {"id": running})
@@ -85,10 +83,11 @@ def test_a_run_can_be_cancelled_and_holds_up_no_diagnostics(editor):
 
 
 def test_a_check_that_runs_out_of_time_is_an_error_on_the_file():
-    slow = "fn main() { let q = qreg[1]; for i in 0..<9000000 { if i > 0 { X(q); } } }"
     with Editor("--time-limit", "0.05") as editor:
         editor.initialize()
-        assert [d["code"] for d in editor.diagnostics("untitled:a", slow)] == ["NM-SERVER-003"]
+        assert [d["code"] for d in editor.diagnostics("untitled:a", SLOW_TO_CHECK)] == [
+            "NM-SERVER-003"
+        ]
 
 
 def test_pygls_own_client_reads_the_replies_in_another_encoding():

@@ -7,6 +7,7 @@ import pytest
 from mcp import MCPError
 
 from tests.support.agent import agent
+from tests.support.slow import SLOW_TO_RUN
 
 WRONG = "xor_oracle both(x: QReg<2>, out: QReg<1>) implements x == 3 { CNOT(x[0], out[0]); }"
 RIGHT = WRONG.replace("CNOT(x[0],", "CCNOT(x[0], x[1],")
@@ -75,9 +76,8 @@ def test_bad_calls_are_errors_that_say_why(client):
 
 
 def test_giving_up_on_a_call_frees_the_server(client):
-    slow = "fn main() { let q = qreg[3]; repeat 9000000 { H(q[0]); T(q[0]); reset(q[0]); } }"
     with pytest.raises(MCPError):
-        client.send("call_tool", "run", {"source": slow}, 0.3)
+        client.send("call_tool", "run", {"source": SLOW_TO_RUN}, 0.3)
     assert client.send("call_tool", "check", {"source": ""}, 30).structured_content["ok"]
 
 

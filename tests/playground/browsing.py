@@ -15,11 +15,6 @@ OFFLINE = [
     "--disable-sync",
 ]
 PATIENCE = 30_000
-ENDLESS = """fn main() {
-  let q = qreg[16];
-  repeat 1000000 { Ry(q, 0.1); CNOT(q[0..<8], q[8..<16]); CZ(q[0], q[1]); }
-  let bits = measure_all(q);
-}"""
 
 
 def settle(page):

@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 import nm_core as nm
 from nm_passes.simon import run_simon
 from tests.playground.browsing import (
-    ENDLESS,
     enter,
     features_on,
     fields_of,
@@ -22,6 +21,7 @@ from tests.playground.browsing import (
     source_in,
     tiles,
 )
+from tests.support.slow import SLOW_TO_RUN
 
 ORACLE = "xor_oracle f(x: QReg<1>, out: QReg<1>) { CNOT(x, out); }"
 MARKUP = "<img src=x onerror=alert(1)></text></svg><script>alert(1)</script>"
@@ -97,7 +97,7 @@ def test_a_run_shows_the_counts_of_the_python_api(page):
 
 def test_a_run_can_be_stopped_and_never_lands_on_newer_text(page):
     bell = source_in(page)
-    enter(page, ENDLESS)
+    enter(page, SLOW_TO_RUN)
     page.locator("#run").click()
     page.get_by_role("button", name="Stop").click()
     expect(page.locator("#histogram")).to_have_text("The run was stopped.")

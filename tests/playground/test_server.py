@@ -13,8 +13,8 @@ from nm_tools.cli.app import run_command
 from nm_tools.playground.app import MOST_REQUEST_BYTES
 from nm_tools.playground.contents import EXAMPLES, examples
 from nm_tools.playground.server import listen
-from tests.playground.browsing import ENDLESS
 from tests.playground.serving import COMMAND, JSON, playground
+from tests.support.slow import SLOW_TO_RUN
 
 CHECK = json.dumps({"op": "check", "source": "fn main() {}"})
 
@@ -115,7 +115,7 @@ def test_flags_give_the_first_settings_and_ctrl_c_ends_a_run(tmp_path):
         first = server.ask({"op": "contents"})["result"]
         assert (first["features"]["comptimeConst"], first["profile"]) == (True, "frozen")
         with closing(server.connect()) as waiting:
-            asked = {"op": "run", "source": ENDLESS, "profile": "full"}
+            asked = {"op": "run", "source": SLOW_TO_RUN, "profile": "full"}
             waiting.request("POST", "/api", json.dumps(asked), JSON)
             assert server.ask(json.loads(CHECK))["result"]["ok"]
             server.process.send_signal(signal.SIGINT)
@@ -159,3 +159,24 @@ def test_each_instantiation_has_its_own_verdict(served):
     asked = {"op": "verdicts", "source": source, "experimental": True, "profile": "frozen"}
     verdicts = {v["routine"]: v["verdict"] for v in served.ask(asked)["result"]["verdicts"]}
     assert verdicts == {"f<2>": "proved", "f<3>": "refuted", "wide": "undecided"}
+
+
+def test_the_servers_own_refusals_are_in_its_language(tmp_path):
+    def message(body, headers=JSON):
+        return json.loads(turkish.fetch("POST", "/api", body, headers)[1])["error"]["message"]
+
+    with playground(tmp_path, "--lang", "tr") as turkish:
+        assert "deneme alanına" in message("{}", {"Host": "example.invalid"})
+        assert "değil" in message("{}", {"Content-Type": "text/plain"})
+        assert "bayt" in message(" " * (MOST_REQUEST_BYTES + 1))
+        assert "bekleniyordu" in message('{"op": "check"}')
+        assert "yanıt" in turkish.ask({"op": "contents"})["result"]["unreachable"]["message"]
+
+
+def test_the_circuit_is_never_that_of_another_text_or_setting(served):
+    oracle = {"source": "phase_oracle z(q: QReg<1>) { Z(q); }", "experimental": True}
+    assert served.ask({"op": "check", **oracle})["result"]["ok"]
+    assert served.ask({"op": "circuit", **oracle})["result"]["routine"] == "z"
+    other = {**oracle, "source": oracle["source"].replace(" z(", " y(")}
+    assert served.ask({"op": "circuit", **other})["result"]["routine"] == "y"
+    assert not served.ask({"op": "circuit", **other, "experimental": False})["result"]["ok"]

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from nm_tools.worker import Worker
+from nm_tools.worker.proof_cache import MOST_STALE
 from tests.worker.faults import OPERATIONS
 
 ORACLE = {"op": "check", "source": "phase_oracle z(q: QReg<1>) { Z(q); }", "experimental": True}
@@ -46,7 +47,7 @@ def test_cancelling_stops_the_work_and_keeps_the_proofs(worker, tmp_path):
     before = about(worker)
     job = spinning(worker, tmp_path / "pulse")
     assert worker.cancel(job)
-    assert job.reply.result(0)["error"]["code"] == "NM-SERVER-002"
+    assert job.reply.result(0).read()["error"]["code"] == "NM-SERVER-002"
     assert not worker.cancel(job)
     assert about(worker) == before
     assert before["proofs"] == 1
@@ -78,6 +79,7 @@ def test_a_newer_request_supersedes_those_on_its_channel_alone(worker, tmp_path)
     worker.submit({**ORACLE, "id": 3, "channel": "a"}, replies.append)
     worker.submit({**ORACLE, "id": 4, "channel": "a"}, replies.append)
     about(worker)
+    replies = [reply.read() for reply in replies]
     by_id = {reply["id"]: reply for reply in replies}
     assert by_id[1]["error"]["kind"] == "superseded"
     assert by_id[2]["result"]["ok"]
@@ -87,7 +89,7 @@ def test_a_newer_request_supersedes_those_on_its_channel_alone(worker, tmp_path)
 
 
 def test_a_request_is_stopped_at_its_time_limit(worker, tmp_path):
-    reply = spinning(worker, tmp_path / "pulse", timeLimit=1).reply.result()
+    reply = spinning(worker, tmp_path / "pulse", timeLimit=1).reply.result().read()
     assert reply["error"]["code"] == "NM-SERVER-003"
     assert worker.call(ORACLE)["result"]["ok"]
     assert has_stopped(tmp_path / "pulse")
@@ -99,8 +101,8 @@ def test_a_request_is_stopped_at_its_time_limit(worker, tmp_path):
 )
 def test_a_failure_costs_one_request(worker, op, code):
     failing, queued = worker.submit({"op": op}), worker.submit(ORACLE)
-    assert failing.reply.result()["error"]["code"] == code
-    assert queued.reply.result()["result"]["ok"]
+    assert failing.reply.result().read()["error"]["code"] == code
+    assert queued.reply.result().read()["result"]["ok"]
 
 
 def test_a_run_that_would_pass_the_memory_limit_is_refused_before_it_starts(worker):
@@ -118,6 +120,19 @@ def test_what_an_operation_prints_is_no_reply(worker):
 def test_closing_ends_the_work(worker, tmp_path):
     with Worker(OPERATIONS) as own:
         job = spinning(own, tmp_path / "pulse", deaf=True)
-    assert job.reply.result(0)["error"]["kind"] == "cancelled"
+    assert job.reply.result(0).read()["error"]["kind"] == "cancelled"
     assert own.call(ORACLE)["error"]["kind"] == "cancelled"
     assert has_stopped(tmp_path / "pulse")
+
+
+def test_a_long_session_keeps_only_the_proofs_that_its_files_need(worker, tmp_path):
+    def check(name, widths):
+        source = "".join(f"phase_oracle z{n}(q: QReg<{n}>) {{ Z(q[0]); }}" for n in widths)
+        request = {**ORACLE, "source": source, "path": str(tmp_path / name)}
+        assert worker.call(request)["result"]["ok"]
+
+    check("many.nm", range(100, 140))
+    before = about(worker)["proofs"]
+    for width in range(10, 60):
+        check("edited.nm", [width])
+    assert 40 + 1 + MOST_STALE <= about(worker)["proofs"] <= before + 1 + MOST_STALE

@@ -7,9 +7,9 @@ import pytest
 
 from nm_tools.worker import Worker
 from nm_tools.worker.stdio import serve
+from tests.support.slow import SLOW_TO_CHECK
 
 ORACLE = "phase_oracle z(q: QReg<1>) { Z(q); }"
-SLOW = "fn main() { let q = qreg[1]; for i in 0..<9000000 { if i > 0 { X(q); } } }"
 
 
 @pytest.fixture(scope="module")
@@ -146,7 +146,9 @@ def test_a_malformed_line_gets_an_error_and_the_worker_goes_on(worker, line, nam
 
 def test_cancel(worker):
     cancel = {"id": 2, "op": "cancel", "target": "slow"}
-    replies = exchange(worker, {"id": "slow", "op": "check", "source": SLOW}, cancel, cancel)
+    replies = exchange(
+        worker, {"id": "slow", "op": "check", "source": SLOW_TO_CHECK}, cancel, cancel
+    )
     assert (replies[0]["id"], replies[0]["error"]["kind"]) == ("slow", "cancelled")
     assert [reply["result"]["cancelled"] for reply in replies[1:]] == [True, False]
 
@@ -185,3 +187,10 @@ def test_so_do_the_workers_own_errors(worker, turkish_worker, line):
 def turkish_worker():
     with Worker(defaults={"lang": "tr"}) as worker:
         yield worker
+
+
+def test_an_overlay_stands_in_for_the_imports_of_a_saved_file(worker, root):
+    (root / "saved.nm").write_text("use workspace.lib;\nfn main() { let q = qreg[1]; flip(q); }")
+    (root / "lib.nm").write_text("pub circuit flip(q: QReg<1>) { X(q); }")
+    assert check(worker, path="saved.nm")["ok"]
+    assert not check(worker, path="saved.nm", overlay={"lib.nm": ""})["ok"]

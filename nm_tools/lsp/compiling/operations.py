@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nm_core import Program
 from nm_passes.linting import lint
-from nm_passes.packages.workspace import PackageSource, Workspace
+from nm_passes.packages.workspace import PackageSource, Unit, Workspace
 from nm_tools.lsp.compiling.descriptions import describe_at
 from nm_tools.lsp.compiling.fixes import with_fixes
 from nm_tools.lsp.entries import entry_for
@@ -33,9 +33,14 @@ def analyse(request: AnalyseRequest, session: Session) -> Report:
         **program.to_json(),
         "lints": [with_fixes(found, language).in_language(language).to_json() for found in lints],
         "files": {source.name: str(source.path) for source in sources if source.path},
+        "hasAllImports": bool(units) and all(map(_has_its_imports, units)),
         "proofs": {"reused": reused, "new": len(program.proofs) - reused},
     }
     return Report(ok=program.ok, diagnostics=diagnostics, fields=fields)
+
+
+def _has_its_imports(unit: Unit) -> bool:
+    return all(str(path) in unit.imports for file in unit.files for path in file.imports)
 
 
 class DescribeRequest(ProgramRequest, frozen=True, kw_only=True):
@@ -44,9 +49,7 @@ class DescribeRequest(ProgramRequest, frozen=True, kw_only=True):
 
 def describe(request: DescribeRequest, session: Session) -> Report:
     """What compiling has found out about the name or expression at an offset."""
-    program = session.kept.get(_key(request))
-    if not isinstance(program, Program):
-        program = _checked(request, session)
+    program = session.just_checked(request) or _checked(request, session)
     path = Path(request.path) if request.path else None
     paragraphs = describe_at(program, path, request.offset, request.language)
     return Report(fields={**program.options.to_json(), "paragraphs": paragraphs})
@@ -55,10 +58,4 @@ def describe(request: DescribeRequest, session: Session) -> Report:
 def _checked(request: ProgramRequest, session: Session) -> Program:
     overlay = {Path(path): text for path, text in request.overlay.items()}
     entry = entry_for(request.source or "", Path(request.path) if request.path else None, overlay)
-    session.kept.clear()
-    program = session.kept[_key(request)] = session.compiler.check(entry, **request.settings())
-    return program
-
-
-def _key(request: ProgramRequest) -> tuple[object, ...]:
-    return request.path, request.source, *request.overlay.items(), repr(request.settings())
+    return session.check(request, entry)

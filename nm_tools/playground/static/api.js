@@ -1,13 +1,9 @@
 // Requests to the server's workers.
 
-const UNREACHABLE = {
-  code: "",
-  message: "the playground's server does not answer",
-  hint: "Start `nm playground` again. Your source is kept in this page's address.",
-};
-
 /** One request at a time: a new one stops the last, whose answer is then never seen. */
 export class Channel {
+  /** The error for a server that has gone. The page replaces it with the server's own words. */
+  static unreachable = { code: "", message: "the server does not answer", hint: "" };
   #current = null;
 
   /** `busy` is the element to dim while an answer is awaited. */
@@ -31,7 +27,7 @@ export class Channel {
       signal: own.signal,
     })
       .then((response) => response.json())
-      .catch(() => ({ error: UNREACHABLE }));
+      .catch(() => ({ error: Channel.unreachable }));
     if (own.signal.aborted) return null;
     this.#current = null;
     this.busy?.removeAttribute("aria-busy");

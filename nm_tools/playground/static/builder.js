@@ -26,7 +26,8 @@ export class Builder {
 
   get state() {
     const state = Object.fromEntries(FIELDS.map((name) => [name, this.#fields[name].value]));
-    return { ...state, table: state.from === "table" && this.table.values.join() };
+    if (state.from === "table") state.table = this.table.values.join();
+    return state;
   }
 
   restore(state) {

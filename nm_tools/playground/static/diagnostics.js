@@ -5,7 +5,7 @@ import { element, prose } from "./dom.js";
 const GRAVITY = ["error", "warning", "note"];
 
 /** `locate` shows a place. `words` may translate the severities. */
-export function diagnosticList(diagnostics, locate = () => null, words = {}) {
+export function diagnosticList(diagnostics, locate = (_) => null, words = {}) {
   const sorted = diagnostics.toSorted(
     (a, b) => GRAVITY.indexOf(a.severity) - GRAVITY.indexOf(b.severity),
   );

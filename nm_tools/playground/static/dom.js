@@ -1,5 +1,6 @@
 // Builds the page's elements. Strings become text nodes, so no text is ever read as markup.
 
+/** @returns {any} as the kind of element depends on the id. */
 export const byId = (id) => document.getElementById(id);
 
 /** `name` is a tag with any `.class`es. An attribute that is a function is a listener. */

@@ -55,8 +55,10 @@ class Page {
     const [name, isNew] = [this.#view, this.#isNewEntry];
     const fields = { view: name === "workbench" ? "" : name, ...this.views[name].state };
     this.#isNewEntry = false;
-    this.#writing = Promise.allSettled([fragmentOf(fields), this.#writing]).then(([{ value }]) => {
-      if (value !== location.hash) history[isNew ? "pushState" : "replaceState"](null, "", value);
+    // Each waits for the one before it, even if that has failed.
+    const earlier = this.#writing.catch(() => {});
+    this.#writing = Promise.all([fragmentOf(fields), earlier]).then(([hash]) => {
+      if (hash !== location.hash) history[isNew ? "pushState" : "replaceState"](null, "", hash);
     });
     return this.#writing;
   }
@@ -72,6 +74,7 @@ class Page {
 
 const contents = await new Channel().ask({ op: "contents" });
 if (contents.ok) {
+  Channel.unreachable = contents.unreachable;
   defineLanguage(contents);
   await new Page(contents).read(location.hash);
 } else {

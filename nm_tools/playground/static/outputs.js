@@ -113,7 +113,7 @@ export class Outputs {
       return offer(byId("circuit-file"), "");
     }
     const result = await this.#channels.circuit.ask({
-      op: "draw",
+      op: "circuit",
       ...this.#subject,
       routine: byId("routine").value || null,
       depth: Math.max(Math.trunc(byId("depth").value), 0),

@@ -23,7 +23,8 @@ export class Runs {
 
   /** `showPane` brings a pane to the front. */
   constructor(showPane, locate) {
-    Object.assign(this, { showPane, locate });
+    this.showPane = showPane;
+    this.locate = locate;
     this.clear();
   }
 

@@ -13,7 +13,8 @@ export class TruthTable {
   #entries = [];
 
   constructor(container, onFlip) {
-    Object.assign(this, { container, onFlip });
+    this.container = container;
+    this.onFlip = onFlip;
   }
 
   /** The function's value at each x. */
@@ -32,7 +33,8 @@ export class TruthTable {
 
   resize(inputs, outputs) {
     const isSame = inputs === this.inputs && outputs === this.outputs;
-    Object.assign(this, { inputs, outputs });
+    this.inputs = inputs;
+    this.outputs = outputs;
     if (!this.fits) {
       return fill(
         this.container,

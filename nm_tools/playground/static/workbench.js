@@ -24,7 +24,8 @@ export class Workbench {
 
   /** `address` keeps the page's state in its URL. */
   constructor(contents, address) {
-    Object.assign(this, { contents, address });
+    this.contents = contents;
+    this.address = address;
     this.editor = new Editor(byId("editor"), () => this.#changed());
     this.settings = new Settings(contents.needs, () => this.#changed(0));
     this.outputs = new Outputs(contents.formats, this.#locate);
