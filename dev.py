@@ -1,7 +1,7 @@
 """Sets up a virtual environment for this checkout, and runs something in it.
 
     python3 dev.py nm ARGUMENTS        the `nm` command, with the plugins that it needs
-    python3 dev.py test [ARGUMENTS]    ruff, mypy and the tests; or, with arguments, just pytest
+    python3 dev.py test [ARGUMENTS]    ruff, mypy, tsc and the tests; with arguments, just pytest
     python3 dev.py benchmarks [NAMES]  every figure in the docs, beside its peers
 
 The environment is `.venv`, or the folder that NM_VENV names.
@@ -46,16 +46,33 @@ def install(purpose, extras, plugins):
     stamp.write_text(state)
 
 
-def install_chromium():
-    """The playground's tests drive a real browser."""
-    if os.environ.get("NM_CHROMIUM") or shutil.which("chromium"):
+def install_program(name, packages, advice):
+    """From Debian's packages, unless it is on PATH."""
+    if shutil.which(name):
         return
     if not shutil.which("apt-get"):
-        sys.exit("The tests need Chromium. Install it, or give a Chrome's path in NM_CHROMIUM.")
-    print("Installing Chromium. To use a Chrome instead, set NM_CHROMIUM.", file=sys.stderr)
+        sys.exit(f"The tests need {name}. {advice}")
+    print(f"Installing {name}, which the tests need.", file=sys.stderr)
     apt = [*["sudo"] * (os.geteuid() != 0), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
     run(*apt, "update", "-qq")
-    run(*apt, "install", "-y", "-qq", "chromium", "fonts-dejavu-core")
+    run(*apt, "install", "-y", "-qq", *packages)
+
+
+def install_chromium():
+    """The playground's tests drive a real browser."""
+    if not os.environ.get("NM_CHROMIUM"):
+        advice = "Install it, or give a Chrome's path in NM_CHROMIUM."
+        install_program("chromium", ["chromium", "fonts-dejavu-core"], advice)
+
+
+def check_scripts():
+    """TypeScript's compiler checks the VS Code extension and the playground's JavaScript."""
+    install_program("npm", ["--no-install-recommends", "npm"], "It comes with Node.js.")
+    npm, folder = shutil.which("npm"), ROOT / "editors/vscode"
+    lock, installed = folder / "package-lock.json", folder / "node_modules/.package-lock.json"
+    if not installed.exists() or installed.stat().st_mtime < lock.stat().st_mtime:
+        run(npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
+    run(npm, "run", "--silent", "check", cwd=folder)
 
 
 def main(task="", *arguments):
@@ -76,6 +93,7 @@ def main(task="", *arguments):
             python("-m", "ruff", "check", cwd=ROOT)
             python("-m", "ruff", "format", "--check", "--quiet", cwd=ROOT)
             python("-m", "mypy", cwd=ROOT)
+            check_scripts()
         python("-m", "pytest", "-q", *(arguments or ["--numprocesses=auto"]), cwd=ROOT)
     elif task == "benchmarks":
         install("benchmarks", "[test,tools,benchmarks]", plugins)
