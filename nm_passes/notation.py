@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -30,21 +31,16 @@ def gate_label(name: str, angles: tuple[float, ...]) -> str:
     return f"{name}({', '.join(map(angle_label, angles))})" if angles else name
 
 
-def slice_label(name: str, first: int, last: int, size: int) -> str:
-    """Some consecutive elements of a register of `size`."""
-    if last - first + 1 == size:
-        return name
-    return f"{name}[{first}]" if first == last else f"{name}[{first}..{last}]"
-
-
 def wires_label(routine: Routine, wires: Iterable[int]) -> str:
     """Some wires by register, as in `q[0], w[3..7]`."""
     chosen, labels = sorted(set(wires)), []
     for register in routine.registers:
-        places = [wire - register.start for wire in chosen if wire in register.indices]
+        low, high = (bisect_left(chosen, register.start + offset) for offset in (0, register.size))
+        places = (wire - register.start for wire in chosen[low:high])
         for _, pairs in groupby(enumerate(places), lambda pair: pair[1] - pair[0]):
             run = [place for _, place in pairs]
-            labels.append(slice_label(register.name, run[0], run[-1], register.size))
+            index = f"[{run[0]}..{run[-1]}]" if run[1:] else f"[{run[0]}]"
+            labels.append(register.name + index * (len(run) < register.size))
     return ", ".join(labels)
 
 
@@ -88,10 +84,8 @@ def gate_text(routine: Routine, gates: Sequence[Gate]) -> str:
     operands = zip(*(gate.controls + gate.targets for gate in gates), strict=True)
     if len(first.controls) > 2:
         controls = wires_label(routine, (wire for gate in gates for wire in gate.controls))
-        name, operands = (
-            f"ctrl({controls}) @ {first.name}",
-            zip(*(g.targets for g in gates), strict=True),
-        )
+        name = f"ctrl({controls}) @ {first.name}"
+        operands = zip(*(gate.targets for gate in gates), strict=True)
     else:
         name = spelling(first.name, len(first.controls))
     parts = [*(wires_label(routine, wires) for wires in operands), *map(angle_label, first.angles)]

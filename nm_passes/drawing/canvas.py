@@ -1,7 +1,8 @@
 """An SVG document whose colours are roles, so that it suits light and dark pages."""
 
+from collections.abc import Mapping
+from html import escape
 from typing import Literal
-from xml.etree.ElementTree import Element, SubElement, tostring
 
 from nm_core.diagnostics.render import printable
 
@@ -35,28 +36,16 @@ class Canvas:
 
     def __init__(self, title: str, theme: Theme) -> None:
         self._theme = theme
-        self._classes: set[tuple[str, str]] = set()
-        self._root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "role": "img"})
-        self._root.attrib |= {"font-family": _FONTS, "font-size": str(FONT_SIZE)}
-        SubElement(self._root, "title").text = printable(title)
+        self._paints: dict[tuple[str, str], str] = {}
+        self._elements = [f"<title>{_as_text(title)}</title>"]
         self.add("rect", "paper", width="100%", height="100%", rx=8)
 
-    def add(self, tag: str, fill: str = "", stroke: str = "", **attributes: float | str) -> Element:
+    def add(self, tag: str, fill: str = "", stroke: str = "", **attributes: float | str) -> None:
         """`fill` and `stroke` are roles. An underscore in an attribute's name is a hyphen."""
-        element = SubElement(self._root, tag, fill="none")
-        element.tail = "\n"
-        paints = [paint for paint in (("fill", fill), ("stroke", stroke)) if paint[1]]
-        for name, role in paints:
-            element.set(name, _PALETTE[role][self._theme == "dark"])
-        if self._theme == "auto":
-            self._classes.update(paints)
-            element.set("class", " ".join(f"nm-{name}-{role}" for name, role in paints))
-        for name, value in attributes.items():
-            element.set(name.replace("_", "-"), value if isinstance(value, str) else _number(value))
-        return element
+        self._elements.append(f"<{tag}{self._paint(fill, stroke)}{_written(attributes)}/>")
 
     def line(self, role: str, *points: tuple[float, float], **attributes: float | str) -> None:
-        through = " ".join(f"{_number(x)},{_number(y)}" for x, y in points)
+        through = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
         self.add("polyline", "", role, points=through, **{"stroke_width": 1.5, **attributes})
 
     def text(
@@ -70,20 +59,43 @@ class Canvas:
         **attributes: float | str,
     ) -> None:
         """`y` is the middle of the line."""
-        place: dict[str, float | str] = {"x": x, "y": y + 0.35 * size, "text_anchor": anchor}
-        self.add("text", role, "", font_size=size, **place, **attributes).text = printable(text)
+        place = {"x": x, "y": y + 0.35 * size, "text-anchor": anchor, "font-size": size}
+        opening = f"<text{self._paint(role, '')}{_written(place | attributes)}>"
+        self._elements.append(f"{opening}{_as_text(text)}</text>")
 
     def finish(self, width: float, height: float) -> str:
-        size = {"width": str(round(width)), "height": str(round(height))}
-        self._root.attrib |= {**size, "viewBox": f"0 0 {size['width']} {size['height']}"}
-        if self._classes:
-            rules = "".join(
-                f".nm-{name}-{role}{{{name}:{_PALETTE[role][1]}}}"
-                for name, role in sorted(self._classes)
-            )
-            SubElement(self._root, "style").text = f"@media(prefers-color-scheme:dark){{{rules}}}"
-        return tostring(self._root, encoding="unicode") + "\n"
+        width, height = round(width), round(height)
+        root = {"xmlns": "http://www.w3.org/2000/svg", "role": "img", "font-family": _FONTS}
+        size = {"width": width, "height": height, "viewBox": f"0 0 {width} {height}"}
+        lines = [f"<svg{_written(root)}{_written(size)}>", *self._elements]
+        if self._theme == "auto":
+            used = sorted({paint for roles in self._paints for paint in _named(*roles)})
+            rules = "".join(f".nm-{name}-{r}{{{name}:{_PALETTE[r][1]}}}" for name, r in used)
+            lines.append(f"<style>@media(prefers-color-scheme:dark){{{rules}}}</style>")
+        return "\n".join([*lines, "</svg>\n"])
+
+    def _paint(self, fill: str, stroke: str) -> str:
+        if (fill, stroke) not in self._paints:
+            paints = _named(fill, stroke)
+            colours = {name: _PALETTE[role][self._theme == "dark"] for name, role in paints}
+            if self._theme == "auto":
+                colours["class"] = " ".join(f"nm-{name}-{role}" for name, role in paints)
+            self._paints[fill, stroke] = _written({"fill": "none", **colours})
+        return self._paints[fill, stroke]
 
 
-def _number(value: float) -> str:
-    return f"{value:.1f}".removesuffix(".0")
+def _named(fill: str, stroke: str) -> list[tuple[str, str]]:
+    return [(name, role) for name, role in (("fill", fill), ("stroke", stroke)) if role]
+
+
+def _written(attributes: Mapping[str, object]) -> str:
+    """Their values are our own. Users' words go only between tags."""
+    pairs = [
+        f' {name.replace("_", "-")}="{round(value, 1) if type(value) is float else value}"'
+        for name, value in attributes.items()
+    ]
+    return "".join(pairs)
+
+
+def _as_text(words: str) -> str:
+    return escape(printable(words), quote=False)

@@ -33,8 +33,12 @@ class _Sheet:
         after = "»" if strip.goes_on else ""
         for number, row in enumerate(strip.rows):
             wire = ("═" if row.size > 1 else "─") * (self._right - self._left + 1 - len(before))
-            label = " " * (diagram.margin - text_width(row.label)) + row.label
-            self._put(0, self._line(number), f"{label} {before}{wire}{after}")
+            indent = " " * (diagram.margin - text_width(row.label))
+            self._grid[self._line(number)] = [
+                *indent,
+                *cells(row.label),
+                *f" {before}{wire}{after or ' '}",
+            ]
         for frame in strip.frames:
             self._frame(frame)
         for left, column in zip(self._edges, strip.columns, strict=False):
@@ -68,8 +72,8 @@ class _Sheet:
     def _figure(self, figure: Figure, left: int, width: int) -> None:
         middle = left + (width - 1) // 2
         if figure.is_joined:
-            for y in range(self._line(figure.rows[0]), self._line(figure.rows[-1]) + 1):
-                self._grid[y][middle] = _CROSSINGS.get(self._grid[y][middle], "│")
+            for line in self._grid[self._line(figure.rows[0]) : self._line(figure.rows[-1]) + 1]:
+                line[middle] = _CROSSINGS.get(line[middle], "│")
         for row in figure.controls:
             self._put(middle, self._line(row), "●")
         if figure.shape == "box":

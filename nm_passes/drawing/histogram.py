@@ -1,10 +1,10 @@
 """The counts or probabilities of a run as an SVG bar chart."""
 
-import heapq
 from typing import TYPE_CHECKING
 
 from nm_passes.drawing.canvas import CHARACTER, Canvas, Theme
 from nm_passes.drawing.layout import text_width
+from nm_passes.likeliest import likeliest, percent
 
 if TYPE_CHECKING:
     from nm_core import RunResult
@@ -23,8 +23,8 @@ def histogram_svg(result: "RunResult", theme: Theme = "auto") -> str:
     is_exact = result.probabilities is not None
     weights = result.counts if result.probabilities is None else result.probabilities
     whole = 1 if is_exact else sum(weights.values())
-    likeliest = heapq.nsmallest(MOST_BARS, weights, key=lambda key: (-weights[key], key))
-    keys = sorted(likeliest, key=lambda key: (len(key), key))
+    shares, rest = likeliest(weights, MOST_BARS, whole, result.truncated)
+    keys = sorted(shares, key=lambda key: (len(key), key))
     title = f"{result.shots:,} shot{'s' * (result.shots != 1)} on {result.backend}"
     title = f"Probabilities on {result.backend}" if is_exact else f"{title}, seed {result.seed}"
     canvas = Canvas(title, theme)
@@ -32,22 +32,20 @@ def histogram_svg(result: "RunResult", theme: Theme = "auto") -> str:
 
     left = _PADDING + (max(text_width(_shortened(key)) for key in keys) + 1) * CHARACTER
     bottom = _HEAD + len(keys) * _ROW + 4
-    tallest = weights[likeliest[0]] / whole or 1
+    tallest = max(shares.values()) or 1
     _axis(canvas, left, bottom, tallest)
     width = 2 * _PADDING + text_width(title) * CHARACTER
     for row, key in enumerate(keys):
-        share, y = weights[key] / whole, _HEAD + (row + 0.5) * _ROW + 2
+        share, y = shares[key], _HEAD + (row + 0.5) * _ROW + 2
         length = max(share / tallest * _PLOT, 1.5)
-        figure = _percent(share) + ("" if is_exact else f" ({weights[key]:,})")
+        figure = percent(share) + ("" if is_exact else f" ({weights[key]:,})")
         canvas.text(left - CHARACTER, y, _shortened(key), anchor="end")
         canvas.add("rect", "blue", x=left, y=y - _BAR / 2, width=length, height=_BAR, rx=2)
         canvas.text(left + length + 7, y, figure, "quiet", "start", 13)
         width = max(width, left + length + len(figure) * CHARACTER + _PADDING)
     height = bottom + 36
-    if others := len(weights) - len(keys):
-        rest = _percent(max(1 - sum(weights[key] for key in keys) / whole, 0))
-        note = f"… and {'over ' * result.truncated}{others:,} more, with {rest} in all"
-        canvas.text(_PADDING, height + 2, note, "quiet", "start", 13)
+    if rest:
+        canvas.text(_PADDING, height + 2, rest, "quiet", "start", 13)
         height += _ROW
     return canvas.finish(width, height)
 
@@ -63,7 +61,3 @@ def _axis(canvas: Canvas, left: float, bottom: float, tallest: float) -> None:
 def _shortened(key: str) -> str:
     half = _LONGEST_KEY // 2
     return key if len(key) <= _LONGEST_KEY else f"{key[:half]}…{key[1 - half :]}"
-
-
-def _percent(share: float) -> str:
-    return f"{share:.1%}" if share >= 0.0005 else f"{share * 100:.1g}%"

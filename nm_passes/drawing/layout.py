@@ -3,7 +3,7 @@
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -12,15 +12,21 @@ from msgspec.structs import replace
 from nm_core.diagnostics.render import printable
 from nm_core.ir import Routine
 from nm_passes.drawing.marks import Closing, Item, Mark, Opening, Shape, items
-from nm_passes.drawing.rows import Registers, Row, rows_of
+from nm_passes.drawing.rows import Registers, Row, rows_of, stretch_ends
 from nm_passes.stack import deep_stack
 
 _EDGE = 2
 _NARROWEST_STRIP = 20
 _MOST_WITH_IDLE_ROWS = 24
+_TALLEST_WHOLE = 200
+"""A picture with more rows leaves out the idle ones even if it is not folded."""
+_STRETCHES_IN_A_MARK = 16
+"""A mark on more stretches of wires counts as several, so that the limit bounds the rows too."""
+_MOST_TOUCHES = 4_000_000
+_MOST_CELLS = 10_000_000
 
 
-class Figure(Struct, frozen=True):
+class Figure(Struct, frozen=True, dict=True):
     """A mark on its rows."""
 
     shape: Shape
@@ -30,21 +36,22 @@ class Figure(Struct, frozen=True):
     controls: frozenset[int]
     subject: Literal["gate", "routine", "oracle"]
 
-    @property
+    @cached_property
     def rows(self) -> range:
-        return range(min(self.controls | {*self.targets}), max(self.controls | {*self.targets}) + 1)
+        touched = [*self.controls, *self.targets]
+        return range(min(touched), max(touched) + 1)
 
     @property
     def is_joined(self) -> bool:
         return bool(self.controls) or self.shape in ("box", "swap")
 
-    @property
+    @cached_property
     def ports(self) -> int:
         """The room that a box leaves on its left for the names of its rows."""
         longest = max(map(text_width, self.targets.values()))
         return longest + 1 if longest else 0
 
-    @property
+    @cached_property
     def width(self) -> int:
         """Without the wire that shows on either side."""
         if self.shape == "box":
@@ -92,7 +99,8 @@ def text_width(text: str) -> int:
     return len(cells(text))
 
 
-def cells(text: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def cells(text: str) -> tuple[str, ...]:
     """What each cell of a terminal holds. A wide character leaves the next one empty."""
     found: list[str] = []
     for character in printable(text):
@@ -100,27 +108,44 @@ def cells(text: str) -> list[str]:
             found[-1] += character
         else:
             found += [character, ""][: 1 + (unicodedata.east_asian_width(character) in "WF")]
-    return found
+    return tuple(found)
 
 
 def lay_out(routine: Routine, depth: int, columns: int, limit: int) -> Diagram:
-    with deep_stack():
-        drawn = list(islice(items(routine, depth), limit + 1))
-    omission = ""
-    if len(drawn) > limit:
-        drawn.pop()
-        omission = f"… the rest is left out: {routine.budget.gates:,} gates in all"
-    rows = rows_of(routine, [item for item in drawn if isinstance(item, Mark)])
+    drawn, cuts, is_whole = _first_items(routine, depth, limit)
+    rows = rows_of(routine, cuts)
     margin = max((text_width(row.label) for row in rows), default=0)
     placed, frames = _place(drawn, rows)
-    strips = []
+    strips, area = [], 0
     for numbers in _fold(placed, frames, max(columns - margin - 4, _NARROWEST_STRIP)):
         around = [f for f in frames if f.first < numbers.stop and f.last >= numbers.start]
         shown = rows, placed[numbers.start : numbers.stop]
-        if len(rows) > _MOST_WITH_IDLE_ROWS and len(numbers) < len(placed):
+        if len(rows) > (_MOST_WITH_IDLE_ROWS if len(numbers) < len(placed) else _TALLEST_WHOLE):
             shown = _without_idle_rows(*shown)
-        strips.append(Strip(*shown, numbers, around, numbers.stop < len(placed) or bool(omission)))
-    return Diagram(routine.name, margin, strips, omission)
+        strips.append(Strip(*shown, numbers, around, numbers.stop < len(placed) or not is_whole))
+        area += (len(shown[0]) + len(around)) * sum(column.width for column in shown[1])
+        if area > _MOST_CELLS:
+            break
+    omission = f"… the rest is left out: {routine.budget.gates:,} gates in all"
+    return Diagram(routine.name, margin, strips, omission * strips[-1].goes_on)
+
+
+def _first_items(routine: Routine, depth: int, limit: int) -> tuple[list[Item], set[int], bool]:
+    """As many as the limits allow, the wires where their stretches end, and whether that is all."""
+    drawn: list[Item] = []
+    cuts: set[int] = set()
+    touches = 0
+    with deep_stack():
+        for item in items(routine, depth):
+            ends = []
+            if isinstance(item, Mark):
+                ends, touches = stretch_ends(item), touches + len(item.targets) + len(item.controls)
+            limit -= 1 + len(ends) // (2 * _STRETCHES_IN_A_MARK)
+            if limit < 0 or touches > _MOST_TOUCHES:
+                return drawn, cuts, False
+            drawn.append(item)
+            cuts.update(ends)
+    return drawn, cuts, True
 
 
 def _place(drawn: list[Item], rows: list[Row]) -> tuple[list[Column], list[Frame]]:
@@ -135,7 +160,7 @@ def _place(drawn: list[Item], rows: list[Row]) -> tuple[list[Column], list[Frame
         if isinstance(item, Mark):
             figure = _figure(item, rows, firsts, names_bits)
             taken: Iterable[int] = figure.rows if figure.is_joined else figure.targets
-            number = max(free[row] for row in taken)
+            number = max(map(free.__getitem__, taken))
             if number == len(columns):
                 columns.append(Column())
             columns[number].figures.append(figure)

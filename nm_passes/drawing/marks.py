@@ -59,7 +59,7 @@ def items(routine: ir.Routine, depth: int) -> Iterator[Item]:
 def _body(body: ir.Body, place: Place) -> Iterator[Item]:
     for key, ops in groupby(reversed(body) if place.inverted else body, _broadcast):
         if key and not place.controls:
-            yield from _across([_gate(op, place) for op in ops if isinstance(op, ir.Gate)])
+            yield from _across([op for op in ops if isinstance(op, ir.Gate)], place)
         else:
             for op in ops:
                 yield from _operation(op, place)
@@ -72,9 +72,12 @@ def _broadcast(op: ir.Operation) -> object:
     return None
 
 
-def _across(marks: list[Mark]) -> list[Mark]:
-    wires = tuple([mark.targets[0] for mark in marks])
-    return [replace(marks[0], targets=wires)] if len(set(wires)) == len(wires) else marks
+def _across(gates: list[ir.Gate], place: Place) -> Iterator[Mark]:
+    wires = tuple([gate.targets[0] for gate in gates])
+    if len(set(wires)) == len(wires):
+        yield replace(_gate(gates[0], place), targets=place.of(wires))
+    else:
+        yield from (_gate(gate, place) for gate in gates)
 
 
 def _operation(op: ir.Operation, place: Place) -> Iterator[Item]:

@@ -1,7 +1,7 @@
 """The rows of a picture. In a wide circuit, wires that every mark treats alike share one."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from itertools import pairwise
 
 from msgspec import Struct
@@ -21,14 +21,12 @@ class Row(Struct, frozen=True):
     size: int
 
 
-def rows_of(routine: Routine, marks: Sequence[Mark]) -> list[Row]:
+def rows_of(routine: Routine, ends: Iterable[int]) -> list[Row]:
+    """`ends` are the wires before which some mark needs a new row."""
     registers = Registers(routine)
-    cuts = {0, routine.width}
+    cuts = {0, routine.width, *ends}
     for register in routine.registers:
         cuts |= {register.start, register.start + register.size}
-    for mark in marks:
-        for first, stop in _runs(mark):
-            cuts |= {first, stop}
     rows = []
     for first, stop in pairwise(sorted(cuts)):
         if routine.width > _MOST_UNBUNDLED and stop - first >= _SMALLEST_BUNDLE:
@@ -55,15 +53,14 @@ class Registers:
         return name if register.size == 1 else f"{name}[{low}]"
 
 
-def _runs(mark: Mark) -> Iterator[tuple[int, int]]:
-    """The stretches of consecutive wires that play one part in a mark."""
-    arguments = {register.start for register in mark.callee.registers} if mark.callee else set()
-    for wires, breaks in (mark.targets, arguments), (mark.controls, set()):
-        ordered = wires if mark.callee else sorted(wires)
-        starts = [
-            place
-            for place, wire in enumerate(ordered)
-            if not place or place in breaks or wire != ordered[place - 1] + 1
-        ]
-        for start, stop in pairwise([*starts, len(ordered)]):
-            yield ordered[start], ordered[stop - 1] + 1
+def stretch_ends(mark: Mark) -> list[int]:
+    """The start and the stop of each stretch of consecutive wires that play one part in a mark."""
+    arguments = {register.start for register in mark.callee.registers} if mark.callee else ()
+    ends: list[int] = []
+    for wires, breaks in (mark.targets, arguments), (mark.controls, ()):
+        for place, wire in enumerate(wires if mark.callee else sorted(wires)):
+            if place and wire == ends[-1] and place not in breaks:
+                ends[-1] += 1
+            else:
+                ends += wire, wire + 1
+    return ends

@@ -9,6 +9,7 @@ import nm_core as nm
 from nm_core.ir import Call, Gate, Register, Routine
 from nm_passes.drawing import draw_svg, draw_text, histogram_svg
 from nm_passes.drawing.layout import text_width
+from nm_passes.likeliest import likeliest
 from tests.support.cli import nm_cli
 from tests.support.nested import nested_program
 from tests.support.programs import in_main
@@ -135,3 +136,24 @@ def test_a_run_plots_the_counts_that_it_reports(tmp_path):
     assert report["counts"] == {"1": 50}
     assert "100.0% (50)" in texts((tmp_path / "a.svg").read_text())
     assert nm_cli("run", file, "--plot", file, "--json").codes == ["NM-FILE-004"]
+
+
+def test_a_mark_on_scattered_wires_counts_as_several():
+    main = main_of("let q = qreg[4000]; X(q[1]); for i in 0..<2000 { H(q[2 * i]); }")
+    assert draw_text(main, limit=100).count("[H]") == 0
+    assert draw_text(main, limit=100).endswith("2,001 gates in all\n")
+    assert draw_text(main, limit=200).count("[H]") == 2000
+
+
+@pytest.mark.parametrize("limit", ["_MOST_CELLS", "_MOST_TOUCHES"])
+def test_a_picture_of_too_much_is_cut_short(limit, monkeypatch):
+    monkeypatch.setattr(f"nm_passes.drawing.layout.{limit}", 1000)
+    picture = draw_text(main_of("let q = qreg[10]; for i in 0..<400 { Rz(q, i); }"))
+    assert 0 < picture.count("Rz") <= 1000
+    assert picture.endswith("4,000 gates in all\n")
+
+
+@given(st.dictionaries(st.text("01", max_size=5), st.integers(1, 4), min_size=1), st.integers(1, 9))
+def test_the_likeliest_outcomes_are_the_first_of_them_all_in_order(counts, most):
+    ordered = sorted(counts, key=lambda key: (-counts[key], key))
+    assert list(likeliest(counts, most).shares) == ordered[:most]

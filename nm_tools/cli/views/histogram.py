@@ -1,6 +1,5 @@
 """Draws the result of a run in the terminal."""
 
-import heapq
 import os
 import shutil
 import sys
@@ -8,6 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from nm_core.diagnostics.render import printable
+from nm_passes.likeliest import likeliest, percent
 
 if TYPE_CHECKING:
     from nm_core import RunResult
@@ -40,29 +40,22 @@ def histogram(
 ) -> list[str]:
     """Bars for the likeliest keys, and a line for the rest. With `total`, these are not counts."""
     whole = total or sum(weights.values())
-    shown = heapq.nsmallest(_MOST_BARS, weights.items(), key=lambda item: (-item[1], item[0]))
-    tallest = shown[0][1]
-    figures = [f"{'' if total else f'{w:,}  '}{_percent(w / whole):>7}" for _, w in shown]
+    shares, rest = likeliest(weights, _MOST_BARS, whole, truncated)
+    tallest = max(shares.values()) or 1
+    figures = [f"{'' if total else f'{weights[k]:,}  '}{percent(shares[k]):>7}" for k in shares]
     figure_width = max(map(len, figures))
-    keys = [printable(key) for key, _ in shown]
+    keys = [printable(key) for key in shares]
     key_width = max(map(len, keys))
     # Keys are never cut: where they leave no room, the bars go.
     room = min(columns - key_width - figure_width - 7, _WIDEST_BAR)
     lines = []
-    for key, (_, weight), figure in zip(keys, shown, figures, strict=True):
-        bar = _bar(weight / (tallest or 1), room) + "  " if room >= _NARROWEST_BAR else ""
+    for key, share, figure in zip(keys, shares.values(), figures, strict=True):
+        bar = _bar(share / tallest, room) + "  " if room >= _NARROWEST_BAR else ""
         bar = f"\x1b[36m{bar}\x1b[0m" if colour else bar
         lines.append(f"  {key:<{key_width}}  {bar}{figure:>{figure_width}}")
-    if others := len(weights) - len(shown):
-        share = _percent(max(1 - sum(weight for _, weight in shown) / whole, 0))
-        lines.append(f"  … and {'over ' * truncated}{others:,} more, with {share} in all")
-    return lines
+    return lines + [f"  {rest}"] * bool(rest)
 
 
 def _bar(share: float, cells: int) -> str:
     full, rest = divmod(max(round(share * cells * 8), 1), 8)
     return ("█" * full + _EIGHTHS[rest]).rstrip().ljust(cells)
-
-
-def _percent(share: float) -> str:
-    return f"{share:.1%}" if share >= 0.0005 else f"{share * 100:.1g}%"
