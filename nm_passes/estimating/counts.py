@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from nm_core import Target
-from nm_core.diagnostics import error
+from nm_core.diagnostics import CompileError, error
 from nm_core.gates import GATES
 from nm_core.ir import Adjoint, Call, Controlled, Gate, Operation, Repeat, Routine, Within, blocks
 from nm_passes.lower.angles import EIGHTH, eighths
-from nm_passes.lower.identities import TooLarge, identities
+from nm_passes.lower.identities import MOST_CONTROLS, identities
 
 COUNTED_BASIS = Target(
     name="estimate",
@@ -42,12 +42,8 @@ class GateCounter:
     ) -> Counts:
         key = routine, controls, spare, inverted
         if key not in self._routines:
-            try:
-                room = routine.width + controls + spare
-                self._routines[key] = self._of_body(routine.body, room, controls, inverted)
-            except TooLarge:
-                most = routine.width + controls - 1
-                raise error("tool.too-many-controls", routine.span, controls=most) from None
+            room = routine.width + controls + spare
+            self._routines[key] = self._of_body(routine.body, room, controls, inverted)
         return self._routines[key]
 
     def _of_body(
@@ -62,9 +58,11 @@ class GateCounter:
             ways = [(bool(way), times) for way, times in enumerate(runs) if times]
             for op in block:
                 if type(op) is Gate:
+                    if (steering := controls + len(op.controls)) > MOST_CONTROLS:
+                        raise _too_many_controls(op, steering)
                     for backwards, times in ways:
                         gate = op.inverse() if backwards else op
-                        kinds[gate.name, gate.angles, controls + len(gate.controls)] += times
+                        kinds[gate.name, gate.angles, steering] += times
                 elif type(op) is Call:
                     spare = len(op.wires) + controls < room
                     for backwards, times in ways:
@@ -91,9 +89,13 @@ class GateCounter:
             return _native(name, angles, width)
         if (kind, spare) not in self._gates:
             gate = Gate(name, tuple(range(targets)), tuple(range(targets, width)), angles)
-            lowered = next(identities(gate, COUNTED_BASIS, width if spare else None))
+            lowered = next(identities(gate, COUNTED_BASIS, (width,) * spare))
             self._gates[kind, spare] = self._of_body(lowered, width + spare)
         return self._gates[kind, spare]
+
+
+def _too_many_controls(gate: Gate, controls: int) -> CompileError:
+    return error("tool.too-many-controls", gate.span, controls=controls, limit=MOST_CONTROLS)
 
 
 def _native(name: str, angles: tuple[float, ...], width: int) -> Counts:

@@ -30,6 +30,8 @@ from nm_core.ir import (
 
 Clocks = list[int]
 _SHORT = 8
+_MOST_REMEMBERED = 1 << 18
+"""Clocks, for one schedule. A wide repeat may pass through many patterns before it settles."""
 
 
 class _Part(Struct, frozen=True):
@@ -98,8 +100,9 @@ class _Schedule:
         key, before = (backwards, self._pattern(clocks)), self._read(clocks)
         if key in self._results:
             self._advance(clocks, self._results[key], 1)
-        else:
-            self.run(clocks, backwards)
+            return
+        self.run(clocks, backwards)
+        if len(self._results) < 8 + _MOST_REMEMBERED // (len(before) + 1):
             self._results[key] = self._gains(before, clocks)
 
     def repeat(self, clocks: Clocks, backwards: bool, count: int) -> None:
