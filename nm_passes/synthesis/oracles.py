@@ -1,20 +1,31 @@
 """From an expression, a truth table or a CNF formula to a proved oracle."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Unpack
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from nm_core import Compiler, Program, Source, Span
-from nm_core.diagnostics import error
+from nm_core import CompileError, Compiler, Diagnostic, Program, Source, Span
+from nm_core.diagnostics import diagnostic, error, phrase
 from nm_core.features import COMPTIME_CONST, GENERIC_ORACLES, enable
 from nm_core.files import read_source
 from nm_core.gates import GATES
-from nm_core.ir import OracleKind
+from nm_core.ir import Apply, Const, Expr, OracleKind
 from nm_core.options import Settings
 from nm_passes.formatting import format_text
-from nm_passes.logic import Effort, Function, Graph, OutOfSteps, truth_of, truth_tables, value_of
+from nm_passes.logic import (
+    FALSE,
+    Effort,
+    Function,
+    Graph,
+    OutOfSteps,
+    truth_of,
+    truth_tables,
+    value_of,
+)
 from nm_passes.monomorphize.interface import read_specification
 from nm_passes.parse.nm import NOT_NAMES, tokenize
 from nm_passes.stack import deep_stack
@@ -72,8 +83,14 @@ def synthesise(
     """An oracle for an `implements` expression over `x`, by default with one output."""
     writer = _Writer(name, outputs, phase, settings)
     source = Source(expression, "<expression>")
-    function = writer.function(source, inputs)
-    return writer.oracle(_on_one_line(source.text), function, *_tabulated(function))
+    expr = writer.specification(source, inputs)
+    function = writer.function(expr, inputs)
+    oracle = writer.oracle(_on_one_line(source.text), function, *_tabulated(function))
+    if outputs is None and not phase and not _is_one_bit(expr, inputs):
+        oracle.program.report(
+            diagnostic("synth.lowest-bit-only", Span(source, 0, len(source.text)))
+        )
+    return oracle
 
 
 def synthesise_table(
@@ -113,7 +130,8 @@ def synthesise_cnf(
     if formula.variables + sum(map(len, formula.clauses)) > MOST_TERMS:
         raise error("synth.too-large", limit=MOST_TERMS)
     claim = formula.expression()
-    return writer.oracle(claim, writer.function(Source(claim, "<cnf>"), formula.variables))
+    expr = writer.specification(Source(claim, "<cnf>"), formula.variables)
+    return writer.oracle(claim, writer.function(expr, formula.variables))
 
 
 class _Writer:
@@ -131,9 +149,14 @@ class _Writer:
         self._settings: Settings = {**settings, "experimental": features}
         self._compiler = Compiler()
 
-    def function(self, source: Source, inputs: int) -> Function:
+    def specification(self, source: Source, inputs: int) -> Expr:
         context = self._compiler.start(source, **self._settings).context
-        expr = read_specification(source, {"x": range(_check_width(inputs))}, context)
+        try:
+            return read_specification(source, {"x": range(_check_width(inputs))}, context)
+        except CompileError as refusal:
+            raise CompileError(*map(_without_declaring, refusal.diagnostics)) from None
+
+    def function(self, expr: Expr, inputs: int) -> Function:
         graph, effort = Graph(), Effort(_GRAPH_STEPS)
         bits = tuple(graph.input() for _ in range(inputs))
         try:
@@ -169,6 +192,20 @@ class _Writer:
             toffoli_count=2 * scratch + (0 if self._phase else len(network.direct)),
             program=self._compiler.compile(Source(text, f"<{self._name}>"), **self._settings),
         )
+
+
+def _without_declaring(found: Diagnostic) -> Diagnostic:
+    """An expression can declare no name, as the usual hint for an unknown one would have it."""
+    return replace(found, advice=phrase("synth.only-x")) if found.code == "NM-NAME-001" else found
+
+
+def _is_one_bit(expr: Expr, inputs: int) -> bool:
+    """Whether an expression is plainly 0 or 1."""
+    graph, higher = Graph(), Apply(">>", (expr, Const(1)))
+    bits = [graph.input() for _ in range(inputs)]
+    with suppress(OutOfSteps), deep_stack():
+        return truth_of(graph, higher, bits, Effort(_GRAPH_STEPS)) == FALSE
+    return False
 
 
 def _tabulated(function: Function) -> list[Function]:

@@ -162,3 +162,26 @@ def test_a_synthesised_formula_can_be_imported_and_searched(tmp_path):
       fn main() -> BitVec<2> { let x = qreg[2]; grover<2, 1>(x, oracle: f); return measure_all(x); }
     """)
     assert nm.run(nm.compile_file("main.nm", experimental=True), shots=9).counts == {"10": 9}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "warns"),
+    [
+        ("x+1", True),
+        ("x[0]-x[1]", True),
+        ("x*x", True),
+        ("x+1 --outputs 1", False),
+        ("x+1 --phase", False),
+        ("popcount(x)%2", False),
+        ("x>>3", False),
+        ("x[0]^x[1]&x[2]", False),
+    ],
+)
+def test_a_value_cut_to_the_default_output_is_pointed_out(arguments, warns):
+    outcome = nm_cli("synth", *arguments.split(), "--inputs", 4, "--name", "f", "--json")
+    assert (outcome.status, "NM-SYNTH-006" in outcome.codes) == (0, warns)
+
+
+def test_an_unknown_name_is_told_of_the_input():
+    (found,) = nm_cli("synth", "a", "--inputs", 4, "--name", "f", "--json").json["diagnostics"]
+    assert found["hint"].startswith("The only input is `x`")
