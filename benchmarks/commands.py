@@ -133,8 +133,13 @@ def row(name: str) -> tuple[str, str, str]:
     return f"`nm {command}`", f"{seconds(command, 10, 3):.2f} s", large
 
 
+def rows(names: list[str]) -> Iterator[tuple[str, str, str]]:
+    yield from map(row, names)
+    if "estimate" in names:
+        time = seconds(COMMANDS["estimate"], 10, 3, _HUGE)
+        yield "`nm estimate`, where the lines make 10^8 gates", f"{time:.2f} s", ""
+
+
 if __name__ == "__main__":
     print_machine()
-    print_table(("command", "10 lines", f"{LINES:,} lines"), map(row, sys.argv[1:] or COMMANDS))
-    if "estimate" in (sys.argv[1:] or COMMANDS):
-        print(f"`nm estimate` of 10^8 gates: {seconds(COMMANDS['estimate'], 10, 3, _HUGE):.2f} s")
+    print_table(("command", "10 lines", f"{LINES:,} lines"), rows(sys.argv[1:] or list(COMMANDS)))

@@ -39,7 +39,7 @@ def _command_page() -> Iterator[str]:
     yield (
         "Files are written whole or not at all. No output replaces a file that the command read, "
         "or a read-only one, and an output named like another kind of file is refused. "
-        "`-o -` is standard output."
+        "Where the default is standard output, `-o -` says the same."
     )
     summaries = (
         (f"[`{name}`](#{name.replace(' ', '-')})", _paragraphs(command)[0])

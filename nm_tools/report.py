@@ -4,12 +4,14 @@ import json
 import os
 import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from nm_core import CompileError, Diagnostic, Program
 from nm_core.diagnostics.wording import Language, locale_language, phrase, worded
+from nm_core.options import Options
 
 
 class Report(Struct, frozen=True, kw_only=True):
@@ -50,3 +52,10 @@ def print_report(report: Report, as_json: bool, language: Language | None = None
             print(worded(phrase("common.more", count=omitted), language), file=sys.stderr)
     if report.show:
         report.show()
+
+
+def options_fields(by_file: Mapping[Path, Options]) -> dict[str, object]:
+    """The profile and features in effect: once if the files agree, and otherwise for each."""
+    found = {str(file): options.to_json() for file, options in by_file.items()}
+    first = next(iter(found.values()), {})
+    return first if all(other == first for other in found.values()) else {"byFile": found}

@@ -1,7 +1,7 @@
 """The N/M files that some arguments name."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from nm_core.diagnostics import error
@@ -14,7 +14,7 @@ def source_files(paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         if path.suffix.lower().startswith(".qasm"):
             raise error("tool.not-nm", path=path)
-        files = sorted(_below(path)) if os.path.isdir(path) else [path]
+        files = sorted(files_below(path, _refuse)) if os.path.isdir(path) else [path]
         if not files:
             raise error("tool.no-sources", path=path)
         for file in files:
@@ -28,8 +28,9 @@ def _refuse(failure: OSError) -> None:
     raise error("file.unreadable", path=failure.filename, reason=failure.strerror)
 
 
-def _below(top: Path) -> Iterator[Path]:
-    for folder, folders, names in os.walk(top, onerror=_refuse):
+def files_below(top: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
+    """Without `on_error`, a folder that cannot be read is passed over."""
+    for folder, folders, names in os.walk(top, onerror=on_error):
         # A lockfile pins the bytes of `packages`, and `site-packages` holds our own library.
         folders[:] = [f for f in folders if f[0] != "." and f not in ("packages", "site-packages")]
         yield from (

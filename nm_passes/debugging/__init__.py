@@ -3,9 +3,10 @@
 from nm_passes.debugging.factors import Factor
 from nm_passes.debugging.inputs import counterexample_of, oracle_to_trace, read_input
 from nm_passes.debugging.session import Session, Snapshot
-from nm_passes.debugging.tracing import Trace, trace_input
+from nm_passes.debugging.tracing import Event, Trace, trace_input
 
 __all__ = [
+    "Event",
     "Factor",
     "Session",
     "Snapshot",

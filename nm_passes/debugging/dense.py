@@ -11,10 +11,14 @@ from nm_core.semantics.gf2 import to_bits
 from nm_core.semantics.outcomes import largest
 from nm_passes.debugging.factors import CERTAIN, MOST_TERMS, Factor, Term
 from nm_passes.debugging.sparse import SparseState
+from nm_passes.logic import Effort
+
+_AMPLITUDES_IN_A_STEP = 100
 
 
 class DenseState:
-    def __init__(self, sparse: SparseState) -> None:
+    def __init__(self, sparse: SparseState, effort: Effort) -> None:
+        self._effort = effort
         self._registers = sparse.registers
         settled = sum(
             bit << wire for wire, bit in enumerate(sparse.bits) if wire not in sparse.groups
@@ -29,12 +33,14 @@ class DenseState:
         self._amplitudes[indices] = values
 
     def apply(self, gate: Gate) -> None:
+        self._spend(passes=1)
         apply_gate(self._amplitudes, gate)
 
     def value(self, wire: int) -> int | None:
         return next((bit for bit in (0, 1) if self._norm_where(wire, bit ^ 1) < CERTAIN), None)
 
     def phase(self) -> complex | None:
+        self._spend(passes=1)
         large = self._amplitudes[np.abs(self._amplitudes) > CERTAIN]
         return complex(large[0]) if len(large) == 1 else None
 
@@ -46,6 +52,7 @@ class DenseState:
 
     def factors(self) -> list[Factor]:
         """Splits off each register that is entangled with no other. The rest keep the phase."""
+        self._spend(passes=4 * len(self._registers) + 4)
         rest, joined, apart = self._amplitudes, list(self._registers), {}
         for register in self._registers:
             below = sum(other.size for other in joined if other.start < register.start)
@@ -56,7 +63,11 @@ class DenseState:
         apart[joined[0].start] = _factor(joined, rest)
         return [apart[start] for start in sorted(apart)]
 
+    def _spend(self, passes: int) -> None:
+        self._effort.spend(passes * (10 + len(self._amplitudes) // _AMPLITUDES_IN_A_STEP))
+
     def _norm_where(self, wire: int, bit: int) -> float:
+        self._spend(passes=1)
         return float(np.linalg.norm(self._amplitudes.reshape(-1, 2, 1 << wire)[:, bit]))
 
 

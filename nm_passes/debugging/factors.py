@@ -27,9 +27,13 @@ class Factor(Struct, frozen=True):
     """How many terms there are, listed or not."""
 
     @classmethod
-    def of(cls, registers: Sequence[Register], terms: Iterable[Term], count: int) -> "Factor":
+    def of(
+        cls, registers: Sequence[Register], terms: Iterable[Term], count: int, scale: complex = 1
+    ) -> "Factor":
+        """Terms are ordered before they are scaled, as a wide product's amplitudes underflow."""
         ordered = sorted(terms, key=lambda term: (-size_of(term.amplitude), term.values))
-        return cls(tuple(register.name for register in registers), ordered, count)
+        scaled = [Term(term.values, complex(scale * term.amplitude)) for term in ordered]
+        return cls(tuple(register.name for register in registers), scaled, count)
 
     def to_json(self) -> dict[str, object]:
         amplitudes = [

@@ -10,9 +10,10 @@ from nm_passes.notation import clipped
 from nm_passes.subject import built_module, find_routine
 from nm_passes.verify import decide
 
+_NUMBER = re.compile("0[xX][0-9a-fA-F]+|[0-9]+")
 # As a diagnostic prints it, `x = "101" (5)`, or any shorter way.
 _ASSIGNMENT = re.compile(
-    r"""\s*([^\s=,]+)\s*=\s*(["']?)(0[xX][0-9a-fA-F]+|[0-9]+)\2\s*(?:\([0-9]+\))?\s*,?\s*"""
+    rf"""\s*([^\s=,]+)\s*=\s*(["']?)({_NUMBER.pattern})\2\s*(?:\([0-9]+\))?\s*,?\s*"""
 )
 _LONGEST_DECIMAL = 4000
 
@@ -39,11 +40,14 @@ def counterexample_of(program: Program, oracle: Routine) -> int:
 
 
 def read_input(text: str, routine: Routine) -> int:
-    """From bits for all the qubits or for the first register, or from `x=5, out=1`."""
+    """From bits for all the qubits or the first register, its value, or `x=5, out=1`."""
     bits = text.strip().strip('"')
     sizes = (routine.width, *(register.size for register in routine.registers[:1]))
     if len(bits) in sizes and not bits.strip("01"):
         return to_int(bits)
+    # Bits of the wrong number are a slip, and not a decimal.
+    if routine.registers and _NUMBER.fullmatch(bits) and (len(bits) == 1 or bits.strip("01")):
+        return _value(bits, routine.registers[0]) << routine.registers[0].start
     registers = {register.name: register for register in routine.registers}
     state = end = 0
     while end < len(text) or not end:

@@ -13,7 +13,7 @@ from nm_core import Span, ir
 from nm_core.diagnostics import error, phrase
 from nm_core.semantics.operators import evaluate
 from nm_passes.debugging.sparse import SparseState
-from nm_passes.logic import OutOfSteps
+from nm_passes.logic import Effort, OutOfSteps
 
 if TYPE_CHECKING:
     from nm_passes.debugging.dense import DenseState
@@ -43,7 +43,9 @@ class Round(Struct, frozen=True):
     count: int
 
 
-class Context(Struct, frozen=True):
+class Position(Struct, frozen=True):
+    """The call that a statement is in, and the modifiers and loops around it."""
+
     frame: Frame
     controls: ir.Wires = ()
     inverted: bool = False
@@ -54,13 +56,15 @@ class Statement(Struct, frozen=True):
     """One that is about to run. Its gates are on the wires of the whole program."""
 
     span: Span | None
-    context: Context
+    position: Position
     gates: tuple[ir.Gate, ...] = ()
 
 
 class Machine:
     def __init__(self, routine: ir.Routine, basis_state: int = 0, seed: int = 0) -> None:
-        self.state: SparseState | DenseState = SparseState(routine, basis_state)
+        self.effort = Effort()
+        """Counts the work, for callers that must give up in time. It sets no limit itself."""
+        self.state: SparseState | DenseState = SparseState(routine, basis_state, self.effort)
         self.bits = bytearray(routine.bit_count)
         self.outcomes: list[int] = []
         self.top = Frame(routine, tuple(range(routine.width)), tuple(range(routine.bit_count)))
@@ -69,55 +73,57 @@ class Machine:
 
     def statements(self) -> Iterator[Statement]:
         """Each runs when the next is asked for. Ask under `deep_stack`."""
-        return self._body(self.top.routine.body, Context(self.top))
+        return self._body(self.top.routine.body, Position(self.top))
 
-    def _body(self, body: ir.Body, context: Context) -> Iterator[Statement]:
-        for ops in _by_statement(body[::-1] if context.inverted else body):
-            yield from self._statement(ops, context)
+    def _body(self, body: ir.Body, position: Position) -> Iterator[Statement]:
+        for ops in _by_statement(body[::-1] if position.inverted else body):
+            yield from self._statement(ops, position)
 
-    def _statement(self, ops: ir.Body, context: Context) -> Iterator[Statement]:
-        frame = context.frame
+    def _statement(self, ops: ir.Body, position: Position) -> Iterator[Statement]:
+        frame = position.frame
         match op := ops[0]:
             case ir.Gate():
-                gates = tuple([_placed(gate, context) for gate in ops if type(gate) is ir.Gate])
-                yield Statement(op.span, context, gates)
+                gates = tuple([_placed(gate, position) for gate in ops if type(gate) is ir.Gate])
+                yield Statement(op.span, position, gates)
                 self._apply(gates)
             case ir.Call():
-                yield Statement(op.span, context)
+                yield Statement(op.span, position)
                 bits = tuple([frame.bits[bit] for bit in op.bits])
                 inner = Frame(op.routine, frame.of(op.wires), bits, frame, op.span, frame.depth + 1)
                 if op.routine.budget.operations:
-                    yield from self._body(op.routine.body, replace(context, frame=inner, rounds=()))
+                    yield from self._body(
+                        op.routine.body, replace(position, frame=inner, rounds=())
+                    )
             case ir.Repeat() if ir.budget_of(op.body).operations:
                 for number in range(op.count):
-                    yield from self._body(op.body, _in_round(context, "", number + 1, op.count))
+                    yield from self._body(op.body, _in_round(position, "", number + 1, op.count))
             case ir.Loop():
-                yield from self._loop(op, context)
+                yield from self._loop(op, position)
             case ir.Adjoint():
-                yield from self._body(op.body, replace(context, inverted=not context.inverted))
+                yield from self._body(op.body, replace(position, inverted=not position.inverted))
             case ir.Controlled():
-                controls = context.controls + frame.of(op.controls)
-                yield from self._body(op.body, replace(context, controls=controls))
+                controls = position.controls + frame.of(op.controls)
+                yield from self._body(op.body, replace(position, controls=controls))
             case ir.Within():
                 compute = op.compute if ir.budget_of(op.compute).operations else ()
-                yield from self._body(compute, replace(context, controls=(), inverted=False))
-                yield from self._body(op.body, context)
-                yield from self._body(compute, replace(context, controls=(), inverted=True))
+                yield from self._body(compute, replace(position, controls=(), inverted=False))
+                yield from self._body(op.body, position)
+                yield from self._body(compute, replace(position, controls=(), inverted=True))
             case ir.If():
-                yield Statement(op.span, context)
+                yield Statement(op.span, position)
                 taken = op.body if self._holds(op.condition, frame) else op.otherwise
-                yield from self._body(taken, context)
+                yield from self._body(taken, position)
             case ir.Measure() | ir.Reset() | ir.Assert():
-                yield Statement(op.span, context)
+                yield Statement(op.span, position)
                 self._observe(op, frame)
 
-    def _loop(self, loop: ir.Loop, context: Context) -> Iterator[Statement]:
+    def _loop(self, loop: ir.Loop, position: Position) -> Iterator[Statement]:
         if (rounds := _rounds(loop)) is None:
-            yield from self._body(loop.body, context)
+            yield from self._body(loop.body, position)
             return
         numbered = list(enumerate(rounds, loop.start if loop.variable else 1))
-        for value, body in reversed(numbered) if context.inverted else numbered:
-            yield from self._body(body, _in_round(context, loop.variable, value, loop.count))
+        for value, body in reversed(numbered) if position.inverted else numbered:
+            yield from self._body(body, _in_round(position, loop.variable, value, loop.count))
 
     def _apply(self, gates: tuple[ir.Gate, ...]) -> None:
         try:
@@ -125,7 +131,7 @@ class Machine:
                 if type(self.state) is SparseState and self.state.outgrows(gate):
                     from nm_passes.debugging.dense import DenseState
 
-                    self.state = DenseState(self.state)
+                    self.state = DenseState(self.state, self.effort)
                 self.state.apply(gate)
         except OutOfSteps:
             raise error("debug.too-entangled", gates[0].span) from None
@@ -178,11 +184,11 @@ def _rounds(loop: ir.Loop) -> list[ir.Body] | None:
     return None
 
 
-def _in_round(context: Context, variable: str, value: int, count: int) -> Context:
-    return replace(context, rounds=(*context.rounds, Round(variable, value, count)))
+def _in_round(position: Position, variable: str, value: int, count: int) -> Position:
+    return replace(position, rounds=(*position.rounds, Round(variable, value, count)))
 
 
-def _placed(gate: ir.Gate, context: Context) -> ir.Gate:
-    frame, gate = context.frame, gate.inverse() if context.inverted else gate
-    controls = context.controls + frame.of(gate.controls)
+def _placed(gate: ir.Gate, position: Position) -> ir.Gate:
+    frame, gate = position.frame, gate.inverse() if position.inverted else gate
+    controls = position.controls + frame.of(gate.controls)
     return ir.Gate(gate.name, frame.of(gate.targets), controls, gate.angles, gate.span)

@@ -1,6 +1,6 @@
 """A debugging session: stepping, breakpoints, and what there is to see at each stop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import PurePath
 
@@ -10,13 +10,17 @@ from nm_core import Program, Source, Span, ir
 from nm_core.diagnostics import error
 from nm_core.semantics.operators import count_key, evaluate
 from nm_passes.debugging.factors import Factor
-from nm_passes.debugging.machine import Context, Frame, Machine, Statement
+from nm_passes.debugging.machine import Frame, Machine, Position, Statement
 from nm_passes.debugging.variables import Shown, Variables
 from nm_passes.notation import gate_text, wires_label
 from nm_passes.stack import deep_stack
 from nm_passes.subject import built_module
 
 _STOPS = (ir.Gate, ir.Call, ir.If, ir.Measure, ir.Reset, ir.Assert)
+_MOST_LISTED = 200
+_MOST_UNWATCHED = 10**6
+# In the steps of `Effort`, so that a listing ends at the same place on every machine.
+_STEPS_TO_LIST, _STEPS_TO_FINISH = 3_000_000, 20_000_000
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -69,14 +73,10 @@ class Session:
         self.step()
 
     @property
-    def has_breakpoints(self) -> bool:
-        return bool(self._lines or self._entered)
-
-    @property
     def at_breakpoint(self) -> bool:
         if self.next is None:
             return False
-        span, frame = self.next.span, self.next.context.frame
+        span, frame = self.next.span, self.next.position.frame
         is_new = self._last_frame is None or frame.caller is self._last_frame
         if is_new and frame.routine in self._entered:
             return True
@@ -126,23 +126,51 @@ class Session:
     def resume(self) -> None:
         self._run_until(lambda depth: False)
 
+    def remaining_stops(self) -> Iterator[Snapshot | None]:
+        """Each later breakpoint or, without any, each statement; and then the end.
+
+        `None` stands for the stops that are too many or too costly to list. After it, the end
+        comes only if it is near.
+        """
+        effort, allowance = self._machine.effort, _STEPS_TO_LIST
+        for _ in range(_MOST_LISTED - 1):
+            if self.next is None or allowance < 0:
+                break
+            before = effort.spent
+            if self._lines or self._entered:
+                self.resume()
+                before = effort.spent
+            else:
+                self.step()
+            yield self.snapshot()
+            allowance -= effort.spent - before
+        if self.next is None:
+            return
+        yield None
+        if self._machine.top.routine.budget.operations <= _MOST_UNWATCHED:
+            self.clear_breakpoints()
+            deadline = effort.spent + _STEPS_TO_FINISH
+            self._run_until(lambda depth: effort.spent > deadline)
+            if self.next is None:
+                yield self.snapshot()
+
     def snapshot(self) -> Snapshot:
         top = self._machine.top
-        statement = self.next or Statement(None, Context(top))
-        context, frame = statement.context, statement.context.frame
+        statement = self.next or Statement(None, Position(top))
+        position, frame = statement.position, statement.position.frame
         registers = frame.routine.registers if frame.caller else ()
         with deep_stack():
-            values = self._variables.at(statement.span, context) if statement.span else {}
+            values = self._variables.at(statement.span, position) if statement.span else {}
         return Snapshot(
             span=statement.span,
             action=gate_text(top.routine, statement.gates) if statement.gates else "",
-            undoing=context.inverted,
+            undoing=position.inverted,
             stack=_stack(frame),
             arguments={
                 r.name: wires_label(top.routine, frame.wires[r.start : r.start + r.size])
                 for r in registers
             },
-            rounds=[(loop.value, loop.count) for loop in context.rounds if not loop.variable],
+            rounds=[(loop.value, loop.count) for loop in position.rounds if not loop.variable],
             values=values,
             measured="".join(map(str, self._machine.outcomes)),
             state=self._machine.state.factors() if top.wires else [],
@@ -154,12 +182,12 @@ class Session:
 
     @property
     def _depth(self) -> int:
-        return self.next.context.frame.depth if self.next else 0
+        return self.next.position.frame.depth if self.next else 0
 
     def _run_until(self, stops: Callable[[int], bool]) -> None:
         with deep_stack():
             while True:
-                self._last_frame = self.next.context.frame if self.next else None
+                self._last_frame = self.next.position.frame if self.next else None
                 self.next = next(self._statements, None)
                 if self.next is None or stops(self._depth) or self.at_breakpoint:
                     return

@@ -2,8 +2,11 @@
 
 import heapq
 import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from random import Random
-from typing import Any
+from typing import TypeVar
 
 from nm_core.ir import Gate, Register, Routine
 from nm_passes.debugging.factors import CERTAIN, MOST_TERMS, Factor, Term, size_of
@@ -13,13 +16,14 @@ from nm_passes.verify.replay import Replay
 _NOISE = 1e-13
 _MOST_DENSE_QUBITS = 22
 
-_Product = tuple[complex, tuple[Any, ...]]
-"""An amplitude, and its keys as a chain of pairs, last first, which grows without copying."""
+_STEPS_TO_LIST_A_QUBIT, _STEPS_TO_LIST_A_REGISTER = 8, 30
+
+_Key = TypeVar("_Key")
 
 
 class SparseState(Replay):
-    def __init__(self, routine: Routine, basis_state: int) -> None:
-        super().__init__(routine.width, basis_state, _NOISE, Effort())
+    def __init__(self, routine: Routine, basis_state: int, effort: Effort) -> None:
+        super().__init__(routine.width, basis_state, _NOISE, effort)
         self.registers = routine.registers or (Register("q", 0, routine.width),)
 
     def apply(self, gate: Gate) -> None:
@@ -64,56 +68,61 @@ class SparseState(Replay):
 
     def factors(self) -> list[Factor]:
         """The state is their product. The first in superposition, or the first, has the phase."""
-        clusters = self._clusters()
+        listing = _STEPS_TO_LIST_A_QUBIT * len(self.bits)
+        self._effort.spend(listing + _STEPS_TO_LIST_A_REGISTER * len(self.registers))
+        clusters = list(self._clusters())
         spread = (c for c in clusters if any(w in self.groups for r in c for w in r.indices))
         leader = next(spread, clusters[0])
         return [self._factor(c, self.factor if c is leader else 1) for c in clusters]
 
-    def _clusters(self) -> list[list[Register]]:
-        by_group: dict[object, list[Register]] = {}
-        home: dict[Register, list[Register]] = {}
-        for register in self.registers:
-            home[register] = [register]
-            for group in {self.groups[wire] for wire in register.indices if wire in self.groups}:
-                other = home[by_group.setdefault(group, [register])[0]]
-                if other is not home[register]:
-                    other += home[register]
-                    home |= dict.fromkeys(other, other)
-        distinct = {id(cluster): cluster for cluster in home.values()}.values()
-        return [sorted(cluster, key=lambda register: register.start) for cluster in distinct]
+    def _clusters(self) -> Iterator[list[Register]]:
+        """The registers, in the sets that groups join."""
+        owners = {wire: register for register in self.registers for wire in register.indices}
+        seen: set[object] = set()
+        for first in self.registers:
+            cluster, pending = [], [first]
+            while pending:
+                if (register := pending.pop()) not in seen:
+                    cluster.append(register)
+                    groups = {self.groups[w] for w in register.indices if w in self.groups} - seen
+                    pending += {owners[wire] for group in groups for wire in group.places}
+                    seen |= {register, *groups}
+            if cluster:
+                yield sorted(cluster, key=lambda register: register.start)
 
-    def _factor(self, registers: list[Register], phase: complex) -> Factor:
+    def _factor(self, registers: list[Register], scale: complex) -> Factor:
+        """The likeliest term has each group's likeliest key, and the next ones depart from it."""
         wires = [wire for register in registers for wire in register.indices]
         groups = list(dict.fromkeys(self.groups[wire] for wire in wires if wire in self.groups))
-        # Each term is an amplitude and a key for each group. The largest of a product come from
-        # the largest of its parts.
-        terms: list[_Product] = [(phase, ())]
-        for group in groups:
-            own = _largest([(amplitude, (key,)) for key, amplitude in group.amplitudes.items()])
-            terms = _largest([(a * b, (*key, keys)) for b, key in own for a, keys in terms])
-        numbers = {group: number for number, group in enumerate(reversed(groups))}
+        likeliest = {wire: "01"[self.bits[wire]] for wire in wires}
+        departures = []
+        for number, group in enumerate(groups):
+            (key, top), *others = _largest(group.amplitudes.items())
+            likeliest |= _bits_of(key, group.places)
+            departures += [((number, other), amplitude / top) for other, amplitude in others]
+            scale *= top
+            self._effort.spend(len(group.amplitudes))
+        # Each term says, for each group where it departs, which key it has.
+        terms: list[tuple[dict[int, int], complex]] = [({}, 1)]
+        for (number, key), ratio in _largest(departures):
+            further = [(keys | {number: key}, a * ratio) for keys, a in terms if number not in keys]
+            terms = _largest(terms + further)
 
-        def bit(wire: int, keys: list[int]) -> str:
-            group = self.groups.get(wire)
-            return "01"[
-                bool(keys[numbers[group]] & group.places[wire] if group else self.bits[wire])
-            ]
+        def values(keys: dict[int, int]) -> tuple[str, ...]:
+            bits = likeliest.copy()
+            for number, key in keys.items():
+                bits |= _bits_of(key, groups[number].places)
+            text = iter(bits.values())
+            return tuple("".join(islice(text, register.size)) for register in registers)
 
-        listed = [
-            Term(tuple("".join(bit(w, keys) for w in r.indices) for r in registers), complex(a))
-            for a, keys in ((a, _unchained(chain)) for a, chain in terms)
-        ]
-        count = math.prod(len(group.amplitudes) for group in groups)
-        return Factor.of(registers, listed, count)
-
-
-def _unchained(chain: tuple[Any, ...]) -> list[int]:
-    keys = []
-    while chain:
-        key, chain = chain
-        keys.append(key)
-    return keys
+        sizes = Counter(len(group.amplitudes) for group in groups)
+        count = math.prod(size**times for size, times in sizes.items())
+        return Factor.of(registers, (Term(values(keys), a) for keys, a in terms), count, scale)
 
 
-def _largest(terms: list[_Product]) -> list[_Product]:
-    return heapq.nlargest(MOST_TERMS, terms, key=lambda term: size_of(term[0]))
+def _bits_of(key: int, places: Mapping[int, int]) -> dict[int, str]:
+    return {wire: "1" if key & place else "0" for wire, place in places.items()}
+
+
+def _largest(terms: Iterable[tuple[_Key, complex]]) -> list[tuple[_Key, complex]]:
+    return heapq.nlargest(MOST_TERMS, terms, key=lambda term: size_of(term[1]))

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from nm_core import Diagnostic, Span, ir
 from nm_core.diagnostics import Phrase, Related, diagnostic, error, phrase
+from nm_core.profiles import TOLERANCE
 from nm_core.semantics.gf2 import to_bits
 from nm_core.semantics.operators import evaluate
 from nm_passes.debugging.machine import Machine, Statement
@@ -12,7 +13,7 @@ from nm_passes.notation import gate_text, phase_label
 from nm_passes.stack import deep_stack
 
 MOST_TRACED = 10**6
-_TOLERANCE = 1e-10
+_MOST_STEPS = 30_000_000
 
 
 class Event(Struct, frozen=True):
@@ -39,14 +40,14 @@ class Trace(Struct, frozen=True):
     def by_register(self, bits: str) -> dict[str, str]:
         return {r.name: bits[r.start : r.start + r.size] for r in self.oracle.registers}
 
-    def describe(self, event: Event) -> dict[str, object]:
+    def _describe(self, event: Event) -> dict[str, object]:
         span = event.statement.span
         return {
             "step": event.number,
             "file": span.source.name if span else None,
             "line": span.line if span else None,
             "action": gate_text(self.oracle, event.statement.gates),
-            "undoing": event.statement.context.inverted,
+            "undoing": event.statement.position.inverted,
             "changes": {self.oracle.wire_name(wire): bit for wire, bit in event.changes.items()},
             "phase": None if event.phase is None else phase_label(event.phase),
         }
@@ -57,8 +58,8 @@ class Trace(Struct, frozen=True):
             "input": self.by_register(self.input),
             "output": self.by_register(self.output),
             "phase": None if self.phase is None else phase_label(self.phase),
-            "wrongAt": self.culprit and self.describe(self.culprit),
-            "trace": [self.describe(event) for event in self.events],
+            "wrongAt": self.culprit and self._describe(self.culprit),
+            "trace": [self._describe(event) for event in self.events],
         }
 
 
@@ -83,7 +84,7 @@ def trace_input(oracle: ir.Routine, basis_state: int) -> Trace:
     wanted, sign = _expected(oracle, contract, basis_state, run)
     wrong = [wire for wire, bit in enumerate(run.values) if bit is None or bit != wanted[wire]]
     faults = [run.blame(wire, wanted[wire]) for wire in wrong]
-    if not faults and run.phase is not None and abs(run.phase - sign) > _TOLERANCE:
+    if not faults and run.phase is not None and abs(run.phase - sign) > TOLERANCE:
         faults = [run.blame_phase(sign)]
     culprit, fault = min(faults, key=lambda f: f[0].number if f[0] else count, default=(None, None))
     events = {event.number: event for event in (*run.events, *filter(None, [culprit]))}
@@ -125,6 +126,7 @@ class _Run:
         self._blurred_at: dict[int, Event] = {}
         """For each change of phase, the statement that began the superposition before it."""
         self._blurring: Event | None = None
+        self._superposed = 0
         running, number = None, 0
         with deep_stack():
             for following in machine.statements():
@@ -138,8 +140,12 @@ class _Run:
         state = self._machine.state
         now = {wire: state.value(wire) for gate in statement.gates for wire in gate.targets}
         changes = {wire: bit for wire, bit in now.items() if bit != self.values[wire]}
-        was_basis, self.phase = self.phase is not None, state.phase()
-        moved = self.phase is not None and abs(self.phase - self._last_phase) > _TOLERANCE
+        if self._machine.effort.spent > _MOST_STEPS:
+            raise error("debug.too-slow", statement.span, name=self._oracle.name)
+        for wire, bit in changes.items():
+            self._superposed += (bit is None) - (self.values[wire] is None)
+        was_basis, self.phase = self.phase is not None, None if self._superposed else state.phase()
+        moved = self.phase is not None and abs(self.phase - self._last_phase) > TOLERANCE
         event = Event(number, statement, changes, self.phase if moved else None)
         if was_basis:
             self._blurring = event
@@ -182,15 +188,15 @@ class _Run:
         controls = (c for gate in departure.statement.gates for c in gate.controls)
         causes = {c: e for c in controls if (e := self._latest(c, departure.number))}
         latest = max(causes, key=lambda control: causes[control].number, default=None)
-        return departure, found if latest is None else self._with_cause(
-            found, latest, causes[latest]
-        )
+        if latest is not None:
+            found = self._with_cause(found, latest, causes[latest])
+        return departure, found
 
     def blame_phase(self, wanted: int) -> tuple[Event | None, Diagnostic]:
         departure, phase = None, complex(1)
         shifts = [(event, event.phase) for event in self.events if event.phase is not None]
         for event, following in shifts:
-            departure, phase = event if abs(phase - wanted) <= _TOLERANCE else departure, following
+            departure, phase = event if abs(phase - wanted) <= TOLERANCE else departure, following
         departure = departure or (shifts[-1][0] if shifts else None)
         if departure is None or departure.phase is None:
             return None, self._fault("unmarked", None, expected=phase_label(wanted))

@@ -10,8 +10,7 @@ from nm_core.diagnostics.wording import Language, worded
 from nm_core.ir import Entry, Gate, Routine
 from nm_core.plugins.backend import Estimate, Job, Refusal
 from nm_core.plugins.loading import blaming, load
-from nm_core.running.limits import usable_memory
-from nm_core.running.selection import DEFAULT_SHOTS, choose_backend
+from nm_core.running.selection import choose_backend, default_job
 
 _MOST_ENTANGLED = 64
 
@@ -28,8 +27,7 @@ class BackendFit(Struct, frozen=True, rename="camel"):
 
 
 def backend_fits(program: Program, entry: Entry, language: Language = "en") -> list[BackendFit]:
-    shots = entry.collect.count if entry.collect else entry.shots or DEFAULT_SHOTS
-    job = Job(entry=entry, shots=shots, profile=program.options.profile, memory=usable_memory())
+    job = default_job(program, entry)
     try:
         chosen = choose_backend(program.registry, job).backend
     except CompileError:

@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from itertools import pairwise, takewhile
 from typing import Annotated, get_args
@@ -40,18 +40,29 @@ def _root(
 
 
 def build_app(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
     app.callback()(_root)
     for name in names:
         module = import_module(f"nm_tools.cli.commands.{COMMANDS[name]}")
         if hasattr(module, "SUBCOMMANDS"):
             group = typer.Typer(help=module.__doc__, rich_markup_mode=None)
             for subcommand, function in module.SUBCOMMANDS.items():
-                group.command(subcommand)(with_shared_flags(function))
+                _add_command(group, subcommand, function)
             app.add_typer(group, name=name)
         else:
-            app.command(name)(with_shared_flags(getattr(module, COMMANDS[name])))
+            _add_command(app, name, getattr(module, COMMANDS[name]))
     return app
+
+
+def _add_command(app: typer.Typer, name: str, function: Callable[..., Report]) -> None:
+    # Left to itself, the list of commands cuts each summary short.
+    summary = (function.__doc__ or "").partition("\n")[0]
+    app.command(name, short_help=summary)(with_shared_flags(function))
 
 
 def _language_asked(arguments: Sequence[str]) -> Language | None:

@@ -36,7 +36,7 @@ _SHARED = (
         Language | None,
         None,
         "--lang",
-        help="The language of diagnostics. The default is the locale's.",
+        help="The language of diagnostics, `debug` and `explain`. The default is the locale's.",
     ),
     _flag("experimental", bool, False, "--experimental", help="Turn on every feature."),
     *(_flag(f.name, bool, False, f.flag, help=f"Turn on {f.name}.") for f in FEATURES.values()),
@@ -63,15 +63,15 @@ _SHARED = (
 def with_shared_flags(function: Callable[..., Report]) -> Callable[..., int]:
     """A subcommand from a function that takes `settings` first and returns a report.
 
-    A function with a parameter `language` gets the language in which to speak.
+    A function gets `language`, in which to speak, and `as_json`, if it has those parameters.
     """
     _, *own = inspect.signature(function).parameters.values()
-    speaks = any(parameter.name == "language" for parameter in own)
+    told = {parameter.name for parameter in own} & {"language", "as_json"}
 
     def command(as_json: bool, **values: Any) -> int:
         shared = {flag.name: values.pop(flag.name) for flag in _SHARED[1:]}
-        if speaks:
-            values["language"] = shared["lang"] or locale_language()
+        manner = {"language": shared["lang"] or locale_language(), "as_json": as_json}
+        values |= {name: manner[name] for name in told}
         runs: list[PassRun] = []
         try:
             with protecting_inputs():
@@ -88,7 +88,7 @@ def with_shared_flags(function: Callable[..., Report]) -> Callable[..., int]:
         print_report(report, as_json, shared["lang"])
         return 0 if report.ok else 1
 
-    parameters = [*(parameter for parameter in own if parameter.name != "language"), *_SHARED]
+    parameters = [*(parameter for parameter in own if parameter.name not in told), *_SHARED]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     command.__doc__ = function.__doc__
@@ -117,7 +117,7 @@ def _settings(flags: dict[str, Any]) -> Settings:
 def _pass(name: str) -> Pass | str:
     if ".py:" not in name and not name.endswith(".py"):
         return name
-    from nm_core.plugins.scripts import pass_in_script
+    from nm_tools.cli.pass_scripts import pass_in_script
 
     return pass_in_script(name)
 

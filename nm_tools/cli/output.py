@@ -4,28 +4,60 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from nm_core.files import write_files
+from nm_core.files import check_outputs, write_files
 from nm_tools.report import Report
 from nm_tools.usage import Misuse
 
-_TELLING_SUFFIXES = {".nm", ".qasm", ".py", ".png", ".pdf", ".jpg", ".jpeg"}
+_STANDARD_OUTPUT = Path("-")
+_EXPORT_SUFFIXES = {"qasm3": [".qasm"], "qiskit": [".py"], "cirq": [".py"], "pennylane": [".py"]}
+_TELLING_SUFFIXES = {
+    ".nm",
+    ".qasm",
+    ".py",
+    ".toml",
+    ".lock",
+    ".cnf",
+    ".png",
+    ".pdf",
+    ".jpg",
+    ".jpeg",
+}
 
 
-def check_suffix(output: Path | None, *fitting: str) -> None:
+def check_files(*wanted: tuple[Path | None, str]) -> None:
+    """Refuses, ahead of the work, outputs that can only be files. Each comes with its suffix."""
+    check_outputs(*(path for path, _ in wanted))
+    for path, suffix in wanted:
+        if path == _STANDARD_OUTPUT:
+            raise Misuse("usage.needs-a-file", suffix=suffix)
+        _check_suffix(path, suffix)
+
+
+def check_output(output: Path | None, *suffixes: str) -> None:
+    """The same for what `deliver` is to write, which may go to the standard output."""
+    if output != _STANDARD_OUTPUT:
+        check_outputs(output)
+        _check_suffix(output, *suffixes)
+
+
+def check_export(output: Path | None, to: str) -> None:
+    """Another plugin's format may be of either kind."""
+    check_output(output, *_EXPORT_SUFFIXES.get(to, (".py", ".qasm")))
+
+
+def _check_suffix(output: Path | None, *fitting: str) -> None:
     """Refuses a name that promises other contents, as in `--junit *.nm` with its value left out."""
     if output and output.suffix.lower() in _TELLING_SUFFIXES - {*fitting}:
         raise Misuse("usage.wrong-suffix", path=output, suffix=fitting[0])
-
-
-def check_export_suffix(output: Path | None, to: str) -> None:
-    check_suffix(output, *([".qasm"] if to == "qasm3" else [".py", ".qasm"]))
 
 
 def deliver(
     text: str, output: Path | None, fields: Mapping[str, object], others: Mapping[Path, str] = {}
 ) -> Report:
     """Writes the text to `output` with any other files. Without one, the report carries it."""
-    output = None if output == Path("-") else output
+    output = None if output == _STANDARD_OUTPUT else output
+    # Two equal paths would be one key below.
+    check_outputs(output, *others)
     write_files({**others, output: text} if output else others)
     if output:
         return Report(fields={**fields, "output": str(output)})

@@ -104,10 +104,11 @@ def test_source_text_cannot_steer_the_terminal():
     assert "\x1b" not in nm_cli("check", "escape.nm").stderr
 
 
-def test_a_closed_pipe_is_no_traceback():
+@pytest.mark.parametrize("command", ["run bell.nm", "--help"])
+def test_a_closed_pipe_is_no_traceback(command):
     reader, writer = os.pipe()
     os.close(reader)
-    done = process("run", "bell.nm", stdout=writer)
+    done = process(*command.split(), stdout=writer)
     os.close(writer)
     assert (done.returncode, done.stderr) == (1, "")
 
@@ -202,3 +203,12 @@ def test_calls_meant_for_binutils_reach_it(arguments, handed_over):
     path = os.pathsep.join(map(os.path.abspath, ("ours", "theirs")))
     said = process(*arguments, env={**os.environ, "PATH": path}).stdout
     assert (said == f"binutils {' '.join(arguments)}\n") == handed_over
+
+
+@pytest.mark.parametrize("command", ["lint", "test"])
+def test_the_settings_in_effect_are_reported_for_each_project(command):
+    assert nm_cli(command, "--json").json["features"]["genericOracles"] is False
+    nm_cli("init", "inner")
+    by_file = nm_cli(command, "--json").json["byFile"]
+    found = {file: options["features"]["genericOracles"] for file, options in by_file.items()}
+    assert found == {"bell.nm": False, "inner/main.nm": True}

@@ -1,15 +1,20 @@
 """What every command that writes must leave alone."""
 
+import io
 import os
+import resource
 import shutil
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
 
 import nm_core as nm
+from nm_tools.cli import COMMANDS
+from nm_tools.cli.app import run_command
 from tests.support.cli import nm_cli
 
 SIMON = Path(__file__).parents[2] / "examples/simon"
@@ -54,6 +59,25 @@ WRITERS = [
     f"package sign {PACKAGE} --key key.pem",
     "snapshot main.snapshot.json --unpack restored",
 ]
+PRINTERS = [
+    *(f"{name} main.nm" for name in ("check", "debug", "draw", "estimate", "explain", "export")),
+    *(f"{name} main.nm" for name in ("lint", "passes", "run", "test", "transpile", "snapshot")),
+    "--version",
+    "adapter write main.nm -o adapter.json",
+    "capabilities",
+    "explain NM-TOOL-001",
+    "fmt main.nm",
+    "import main.qasm",
+    "init new",
+    "lock",
+    f"package check {PACKAGE}",
+    "plugin new mine --kind pass",
+    "plugins",
+    "replay run.json",
+    "simon plan.json",
+    "synth --name f --table 0110",
+    "verify main.qasm --phase --inputs 0",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -75,26 +99,88 @@ def everything():
 def test_no_output_replaces_what_the_command_read(command, read):
     os.link(read, "alias")
     before = everything()
-    for output in read, "alias", *["nm.toml"] * ("synth" not in command):
-        assert cli(f"{command} {output}").codes[-1] == "NM-FILE-004"
+    assert cli(f"{command} alias").codes[-1] == "NM-FILE-004"
+    for output in read, "nm.toml":
+        assert cli(f"{command} {output}").codes[-1] in ("NM-FILE-004", "NM-USAGE-001")
     assert everything() == before
     assert cli(f"{command} old").status == 0
     assert Path("old").read_text(encoding="utf-8") != FILES["old"]
 
 
-@pytest.mark.parametrize("command", WRITERS)
-@pytest.mark.parametrize(
-    ("failure", "status"), [(OSError(28, "No space left on device"), 1), (KeyboardInterrupt(), 130)]
-)
-def test_a_full_disk_or_an_interrupt_changes_nothing(command, failure, status, monkeypatch):
-    def fail(_):
-        raise failure
+@contextmanager
+def full_disk(_):
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (16, before[1]))
+    try:
+        yield 1
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
+
+@contextmanager
+def ctrl_c(monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "fsync", interrupt)
+    yield 130
+
+
+@contextmanager
+def no_permission(monkeypatch):
+    def refuse(path, mode="r", *rest, usual=io.open, **named):
+        if set(mode) & set("wxa"):
+            raise PermissionError(13, "Permission denied", path)
+        return usual(path, mode, *rest, **named)
+
+    # Tests may run as root, whom no mode stops.
+    monkeypatch.setattr(io, "open", refuse)
+    monkeypatch.setattr("builtins.open", refuse)
+    yield 1
+
+
+@pytest.mark.parametrize("command", WRITERS)
+@pytest.mark.parametrize("mishap", [full_disk, ctrl_c, no_permission])
+def test_a_write_that_fails_changes_nothing(command, mishap, monkeypatch):
     assert cli("package keygen key.pem").status == cli("snapshot main.nm").status == 0
     before = everything()
-    monkeypatch.setattr(os, "fsync", fail)
-    assert cli(command).status == status
+    with mishap(monkeypatch) as status:
+        outcome = cli(command)
+    assert outcome.status == status
+    assert outcome.codes[-1] == {1: "NM-FILE-003", 130: "NM-SERVER-002"}[status]
     assert everything() == before
+
+
+def closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    return open(writer, "w"), 1, ""
+
+
+def full_device():
+    return open("/dev/full", "w"), 1, "NM-FILE-003"
+
+
+class Interrupted(io.StringIO):
+    def write(self, text):
+        raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("command", PRINTERS)
+@pytest.mark.parametrize("terminal", [closed_pipe, full_device, lambda: (Interrupted(), 130, "")])
+def test_printing_that_fails_is_no_crash(command, terminal, monkeypatch):
+    assert "replay" not in command or cli("run main.nm --record run.json").status == 0
+    monkeypatch.setattr(sys, "stdin", io.StringIO())
+    stdout, status, code = terminal()
+    with stdout, redirect_stdout(stdout), redirect_stderr(io.StringIO()) as stderr:
+        assert run_command(command.split()) == status
+    assert code in stderr.getvalue()
+    assert "NM-PLUGIN" not in stderr.getvalue()
+
+
+def test_every_command_but_the_servers_is_among_those():
+    untried = COMMANDS.keys() - {command.split()[0] for command in PRINTERS}
+    assert untried == {"lsp", "mcp", "playground", "worker"}
 
 
 @pytest.mark.parametrize("command", ["export main.nm -o main.qasm", "fmt main.nm"])
@@ -118,23 +204,34 @@ def test_a_source_that_was_never_reached_is_still_an_input():
     assert cli("test --junit main.nm").codes == ["NM-FILE-004"]
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "test --junit packages/masks/1.0.0/main.nm main.nm",
-        "export main.nm -o mine.py",
-        "transpile main.qasm -o library.nm",
-        "run main.nm --plot counts.png",
-    ],
-)
+@pytest.mark.parametrize("command", READS)
 def test_a_name_that_promises_other_contents_is_refused(command):
+    Path("other.py").write_text("kept = True")
     before = everything()
-    assert cli(command).codes == ["NM-USAGE-001"]
+    assert cli(f"{command} other.py").codes == cli(f"{command} a.png").codes == ["NM-USAGE-001"]
     assert everything() == before
 
 
-def test_a_dash_is_the_standard_output():
-    assert nm_cli("export", "main.qasm", "-o", "-").stdout.startswith("OPENQASM")
+@pytest.mark.parametrize(
+    ("command", "code"),
+    [
+        ("export main.nm --to cirq -o out.qasm", "NM-USAGE-001"),
+        ("export main.nm -o old --sidecar ./old", "NM-FILE-004"),
+        ("run main.nm --record old --plot ./old", "NM-FILE-004"),
+        ("simon plan.json -o old --promise ./old", "NM-FILE-004"),
+    ],
+)
+def test_outputs_that_clash_with_the_format_or_each_other_are_refused(command, code):
+    before = everything()
+    assert cli(command).codes[-1] == code
+    assert everything() == before
+
+
+@pytest.mark.parametrize("command", READS)
+def test_a_dash_is_the_standard_output_or_is_refused(command):
+    outcome = cli(f"{command} -")
+    prints = command.endswith("-o") and not command.startswith(("snapshot", "adapter", "simon"))
+    assert outcome.json["text"] if prints else outcome.codes == ["NM-USAGE-001"]
     assert not Path("-").exists()
 
 

@@ -1,4 +1,5 @@
 import io
+import re
 
 import numpy as np
 import pytest
@@ -202,8 +203,58 @@ def test_an_input_may_be_written_as_a_diagnostic_prints_it(text):
     assert read_input(text, oracle_of("")) == 0b1011
 
 
-@pytest.mark.parametrize("text", ["", "11", "x=8", "x=01", "z=1", "x=1,x=2", "x=-1", "w=1"])
+@pytest.mark.parametrize(("text", "state"), [("5", 5), ("1", 1), ("0x6", 6), ("110", 3)])
+def test_a_bare_value_is_the_first_registers(text, state):
+    assert read_input(text, oracle_of("")) == state
+
+
+@pytest.mark.parametrize("text", ["", "11", "8", "x=8", "x=01", "z=1", "x=1,x=2", "x=-1", "w=1"])
 def test_a_bad_input_is_refused(text):
     oracle = oracle_of("")
     with pytest.raises(nm.CompileError, match="NM-DEBUG-002"):
         trace_input(oracle, read_input(text, oracle))
+
+
+def test_the_largest_terms_of_a_product_of_groups_are_those_of_the_dense_evaluator():
+    turns = " ".join(f"Ry(q[{i}], {0.3 + 0.41 * i:.2f}); Rz(q[{i}], {i});" for i in range(9))
+    source = in_main(f"let q = qreg[9]; {turns} CNOT(q[0], q[5]); CZ(q[2], q[7]);")
+    session = session_of(source)
+    session.resume()
+    dense = evolve(basis_state(9), nm.compile(source).main.routine.body)
+    (factor,) = session.snapshot().state
+    assert factor.count == 512
+    assert [to_int(term.values[0]) for term in factor.terms] == list(np.argsort(-abs(dense))[:16])
+    assert all(t.amplitude == pytest.approx(dense[to_int(t.values[0])]) for t in factor.terms)
+
+
+def test_terms_keep_their_order_where_their_amplitudes_underflow():
+    session = session_of(in_main("let q = qreg[4000]; Ry(q, 2);"))
+    session.resume()
+    (factor,) = session.snapshot().state
+    assert [term.values[0].count("0") for term in factor.terms] == [0] + [1] * 15
+
+
+def test_a_costly_listing_is_cut_short(debug, monkeypatch):
+    monkeypatch.setattr("nm_passes.debugging.session._STEPS_TO_LIST", 5000)
+    source = in_main("let q = qreg[300]; repeat 99 { X(q); }")
+    report = debug(source, "--json").json
+    assert (report["truncated"], report["stops"][-1]["line"]) == (True, None)
+    assert len(report["stops"]) < 6
+    monkeypatch.setattr("nm_passes.debugging.session._STEPS_TO_FINISH", 5000)
+    assert debug(source, "--json").json["stops"][-1]["line"] is not None
+
+
+def test_a_trace_that_stays_entangled_is_given_up(monkeypatch):
+    monkeypatch.setattr("nm_passes.debugging.tracing._MOST_STEPS", 1000)
+    oracle = oracle_of("within { H(x); CZ(x[0], x[1]); } apply { repeat 800 { CZ(x[1], x[2]); } }")
+    with pytest.raises(nm.CompileError, match="NM-DEBUG-004"):
+        trace_input(oracle, 0)
+
+
+def test_the_debugger_speaks_turkish(debug):
+    typed = "help\nb 99\nb turn\nc\nwhere\n"
+    shown = debug(PROGRAM, "--lang", "tr", typed=typed).stdout
+    shown += debug(CHAIN.replace("FAULT", "S(x[0]);"), "--lang", "tr", "--input", "auto").stdout
+    assert all(words in shown for words in ("hata[NM-DEBUG-003]", "turn<2> içinde", "son durum"))
+    english = r"\b(seed|in|is|at|the|on|measured|returns|with|phase|line|gate|ends|error|hint)\b"
+    assert re.findall(english, shown) == []

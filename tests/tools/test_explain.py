@@ -1,6 +1,10 @@
+import re
+from pathlib import Path
+
 import pytest
 
 import nm_core as nm
+import nm_tools
 from nm_core.diagnostics.wording import CATALOGUE, family
 from nm_core.semantics.dense import unitary
 from nm_core.semantics.gf2 import to_bits, to_int
@@ -82,3 +86,19 @@ def test_an_unknown_code_gets_a_suggestion():
     (found,) = nm_cli("explain", "NM-ORAKLE-007", "--json").json["diagnostics"]
     assert found["code"] == "NM-TOOL-005"
     assert "NM-ORACLE-007" in found["hint"]
+
+
+def test_the_labels_are_translated(tmp_path):
+    (file := tmp_path / "a.nm").write_text(SEARCH + ADDER)
+    shown = nm_cli("explain", file, "--experimental", "--lang", "tr").stdout
+    shown += nm_cli("explain", "tool-7", "--lang", "tr").stdout
+    assert all(words in shown for words in ("Kâhin six", "Vaatler", "seçildi", "Yanlış:"))
+    english = r"(?i)\b(profile|kind|tier|table|of|for|qubits|backends?|why|wrong|hint|error|says)\b"
+    assert re.findall(english, shown) == []
+
+
+def test_every_phrase_that_a_view_asks_for_is_in_the_catalogue():
+    source = "".join(path.read_text() for path in Path(nm_tools.__file__).parent.rglob("*.py"))
+    used = set(re.findall(r'"(explain|debugger)\.([\w-]+)"', source))
+    assert len(used) > 40
+    assert [(name, key) for name, key in used if key not in family(name)] == []

@@ -1,25 +1,21 @@
 import os
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import nm_core as nm
-from nm_core.ir import Routine
+from nm_core.diagnostics.render import printable
+from nm_core.diagnostics.wording import Language
 from nm_core.options import Settings
+from nm_tools.cli.views.voice import Voice
 from nm_tools.report import Report
-
-if TYPE_CHECKING:
-    from nm_passes.debugging import Session, Snapshot
-
-_MOST_STOPS = 200
-_MOST_UNWATCHED = 10**6
 
 
 def debug(
     settings: Settings,
-    context: typer.Context,
+    language: Language,
+    as_json: bool,
     file: Annotated[Path, typer.Argument(help="An N/M or OpenQASM file.")],
     routine: Annotated[
         str | None, typer.Option(metavar="NAME", help="A routine or a test. The default is main.")
@@ -36,7 +32,9 @@ def debug(
             help="Trace an oracle on these bits, on `x=5,out=1`, or on its counterexample: `auto`.",
         ),
     ] = None,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same shot.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="The same seed gives the same shot.")
+    ] = None,
 ) -> Report:
     """Step through one shot by source statement, or trace an input to the line that breaks.
 
@@ -47,10 +45,10 @@ def debug(
     """
     from nm_passes import debugging
     from nm_passes.subject import built_module, find_routine
-    from nm_tools.cli.views.debugging import converse, print_snapshot, print_trace
+    from nm_tools.cli.views.debugging import converse, print_trace
 
     program = nm.Compiler().attempt(file, **settings)
-    fields, basis_state = program.to_json(), 0
+    fields, basis_state, say = program.to_json(), 0, Voice(language)
     if start is None:
         subject = find_routine(built_module(program), routine)
     else:
@@ -64,8 +62,8 @@ def debug(
         return Report(
             ok=program.ok and not trace.fault,
             diagnostics=(*program.diagnostics, *filter(None, [trace.fault])),
-            fields={**fields, **trace.to_json()} if context.params["as_json"] else {},
-            show=lambda: print_trace(trace),
+            fields={**fields, **trace.to_json()} if as_json else {},
+            show=lambda: print_trace(trace, say),
         )
 
     seed = int.from_bytes(os.urandom(4)) if seed is None else seed
@@ -77,38 +75,20 @@ def debug(
     try:
         if breaks and not session.at_breakpoint:
             session.resume()
-        if context.params["as_json"]:
+        if as_json:
             stops.append(session.snapshot().to_json())
-            stops.extend(
-                stop.to_json() if stop else None for stop in _remaining_stops(session, subject)
-            )
+            stops.extend(stop.to_json() if stop else None for stop in session.remaining_stops())
         else:
-            print(f"seed {seed}; `help` lists the commands\n")
-            if not converse(session):
-                for stop in _remaining_stops(session, subject):
-                    print_snapshot(stop) if stop else print("… further stops are left out\n")
+            print(say("debugger.greeting", seed=seed), end="\n\n")
+            converse(session, say)
     except nm.CompileError as failure:
         diagnostics += failure.diagnostics
     fields |= {"routine": subject.name, "seed": seed, "result": session.result}
     fields |= {"stops": list(filter(None, stops)), "truncated": None in stops}
-    return Report(
-        ok=not any(found.severity == "error" for found in diagnostics),
-        diagnostics=diagnostics,
-        fields=fields,
-        show=lambda: session.result is not None and print(f"returns {session.result}"),
-    )
 
+    def show() -> None:
+        if session.result is not None:
+            print(printable(say("debugger.returns", value=session.result)))
 
-def _remaining_stops(session: "Session", subject: Routine) -> Iterator["Snapshot | None"]:
-    """The stops after the present one, and the end. `None` stands for those past a limit."""
-    for _ in range(_MOST_STOPS - 1):
-        if session.next is None:
-            return
-        session.resume() if session.has_breakpoints else session.step()
-        yield session.snapshot()
-    if session.next:
-        yield None
-    if session.next and subject.budget.operations <= _MOST_UNWATCHED:
-        session.clear_breakpoints()
-        session.resume()
-        yield session.snapshot()
+    ok = not any(found.severity == "error" for found in diagnostics)
+    return Report(ok=ok, diagnostics=diagnostics, fields=fields, show=show)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 import nm_core as nm
 from nm_core.options import Settings
-from nm_tools.cli.output import check_suffix, deliver
+from nm_tools.cli.output import check_output, deliver
 from nm_tools.report import Report
 
 
@@ -21,12 +21,15 @@ def draw(
     routine: Annotated[
         str | None, typer.Option(metavar="NAME", help="What to draw. The default is main.")
     ] = None,
-    depth: Annotated[int, typer.Option(min=0, help="How many levels of calls to open.")] = 0,
+    depth: Annotated[
+        int, typer.Option(metavar="N", min=0, help="How many levels of calls to open.")
+    ] = 0,
     width: Annotated[
-        int | None, typer.Option(min=1, help="Where to fold: columns of text, or pixels of SVG.")
+        int | None,
+        typer.Option(metavar="N", min=1, help="Where to fold: columns of text, or pixels of SVG."),
     ] = None,
     limit: Annotated[
-        int, typer.Option(min=1, max=20_000, help="The most gates and boxes to draw.")
+        int, typer.Option(metavar="N", min=1, max=20_000, help="The most gates and boxes to draw.")
     ] = 500,
     theme: Annotated[
         Literal["auto", "light", "dark"], typer.Option(help="Of the SVG. auto follows the viewer.")
@@ -39,7 +42,7 @@ def draw(
     from nm_passes.drawing import draw_svg, draw_text
     from nm_passes.subject import built_module, find_routine
 
-    check_suffix(output, ".svg")
+    check_output(output, ".svg")
     program = nm.Compiler().attempt(file, **settings)
     subject = find_routine(built_module(program), routine)
     if output and output.suffix.lower() == ".svg":

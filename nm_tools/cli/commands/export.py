@@ -6,9 +6,8 @@ import typer
 
 import nm_core as nm
 from nm_core.exporting.driver import lowered_for, write
-from nm_core.files import check_outputs
 from nm_core.options import Settings
-from nm_tools.cli.output import check_export_suffix, deliver
+from nm_tools.cli.output import check_export, check_files, deliver
 from nm_tools.report import Report, program_report
 from nm_tools.usage import Misuse
 
@@ -36,8 +35,8 @@ def export(
 
     def work() -> Report:
         exporter = program.registry.find(nm.Exporter, to)
-        check_outputs(output, sidecar)
-        check_export_suffix(output, to)
+        check_export(output, to)
+        check_files((sidecar, ".json"))
         lowered = lowered_for(program, exporter.target)
         text = write(exporter, lowered)
         fields = {"format": to, "provenance": msgspec.to_builtins(lowered.provenance)}

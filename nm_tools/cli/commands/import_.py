@@ -5,7 +5,7 @@ import typer
 from msgspec.structs import replace
 
 from nm_core.options import Settings
-from nm_tools.cli.output import deliver
+from nm_tools.cli.output import check_output, deliver
 from nm_tools.report import Report
 
 
@@ -29,5 +29,6 @@ def import_(
     from nm_passes.sidecar import import_qasm
 
     imported = import_qasm(file, sidecar, flat, **settings)
+    check_output(output, ".nm")
     report = deliver(imported.text, output, imported.options.to_json())
     return replace(report, diagnostics=imported.diagnostics)

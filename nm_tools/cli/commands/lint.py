@@ -5,7 +5,7 @@ import typer
 
 import nm_core as nm
 from nm_core.options import Settings
-from nm_tools.report import Report
+from nm_tools.report import Report, options_fields
 from nm_tools.source_files import source_files
 
 
@@ -25,14 +25,14 @@ def lint(
     compiler, files = nm.Compiler(), source_files(paths or [Path()])
     # What is wrong in a library shows through each file that imports it, and is said once.
     found: dict[tuple[str, str, str], nm.Diagnostic] = {}
-    omitted = 0
+    omitted, options = 0, {}
     for file in files:
         try:
             program = compiler.attempt(file, **settings)
         except nm.CompileError as refusal:
             diagnostics = refusal.diagnostics
         else:
-            log = lint_log(program)
+            log, options[file] = lint_log(program), program.options
             diagnostics, omitted = program.diagnostics + log.shown, omitted + log.omitted
         found |= {(d.code, str(d.span), d.message): d for d in diagnostics}
     severities = [diagnostic.severity for diagnostic in found.values()]
@@ -42,6 +42,10 @@ def lint(
     return Report(
         ok=not (errors or (strict and warnings)),
         diagnostics=tuple(found.values()),
-        fields={"files": list(map(str, files)), "omittedDiagnostics": omitted},
+        fields={
+            **options_fields(options),
+            "files": list(map(str, files)),
+            "omittedDiagnostics": omitted,
+        },
         show=lambda: print(summary),
     )

@@ -8,9 +8,10 @@ import typer
 import nm_core as nm
 from nm_core.diagnostics.render import printable
 from nm_core.options import Settings, resolve_options
-from nm_core.pipeline import showing
 from nm_core.pipeline.pass_options import parameters_of, typed_options
 from nm_core.pipeline.plan import GIVEN, PROVED, is_late, plan, plan_until
+from nm_core.pipeline.showing import fact_text
+from nm_tools.cli.views import plans
 from nm_tools.report import Report
 from nm_tools.usage import Misuse
 
@@ -54,11 +55,11 @@ def passes(
         if any(step.provides == "circuit" for step in pipeline):
             steps += [step for step in plan(pipeline, ["circuit"], GIVEN) if step not in steps]
     idle = sorted(step.name for step in pipeline if step not in steps)
-    why = showing.reasons(steps)
+    why = plans.reasons(steps)
     rows = [_described(step, list(map(str, why[step.name]))) for step in steps]
     fields: dict[str, object] = {"passes": rows, "notRun": idle}
     if draw:
-        fields["text"] = text = showing.dot(steps) if draw == "dot" else showing.mermaid(steps)
+        fields["text"] = text = plans.dot(steps) if draw == "dot" else plans.mermaid(steps)
         return Report(fields=fields, show=lambda: sys.stdout.write(text))
     lines = [line for n, step in enumerate(steps, 1) for line in _lines(n, step, why[step.name])]
     if idle and not until:
@@ -73,7 +74,7 @@ def _run(
     compiler.advance(runner, until, to)
     last = next((step for step in runner.passes if step.name == until), None)
     fact = (last.provides or last.rewrites) if last else until
-    text = showing.fact_text(runner.facts[fact]) if fact else ""
+    text = fact_text(runner.facts[fact]) if fact else ""
     return Report(
         diagnostics=runner.context.log.shown,
         fields={"fact": fact, "text": text},

@@ -16,7 +16,7 @@ from nm_tools.worker.protocol import TIME_LIMIT
 def playground(
     settings: Settings,
     language: Language,
-    context: typer.Context,
+    as_json: bool,
     port: Annotated[
         int | None,
         typer.Option(metavar="N", min=0, max=65535, help="The default is 8642, or any free port."),
@@ -46,7 +46,7 @@ def playground(
 
     def announce(url: str) -> None:
         show = partial(print, f"The playground is at {url} (Ctrl-C stops it)")
-        print_report(Report(fields={"url": url}, show=show), context.params["as_json"])
+        print_report(Report(fields={"url": url}, show=show), as_json)
         sys.stdout.flush()
         if not no_browser:
             # A browser in the terminal returns only when it is closed.

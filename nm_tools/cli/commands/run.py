@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 import typer
 
 import nm_core as nm
-from nm_core.files import check_outputs, write_files
+from nm_core.files import write_files
 from nm_core.options import Settings
 from nm_core.profiles import MOST_SHOTS
 from nm_tools.cli.flags import assignments, option_value
-from nm_tools.cli.output import check_suffix
+from nm_tools.cli.output import check_files
 from nm_tools.cli.views.histogram import print_result
 from nm_tools.cli.views.progress import ProgressLine
 from nm_tools.cli.views.proofs import print_proofs
@@ -20,9 +20,13 @@ def run(
     file: Annotated[Path, typer.Argument(help="An N/M or OpenQASM file.")],
     shots: Annotated[
         int | None,
-        typer.Option(min=1, max=MOST_SHOTS, help="The default is `sample`'s count, else 1024."),
+        typer.Option(
+            metavar="N", min=1, max=MOST_SHOTS, help="The default is `sample`'s count, else 1024."
+        ),
     ] = None,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same counts.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="The same seed gives the same counts.")
+    ] = None,
     backend: Annotated[
         str, typer.Option(metavar="NAME", help="reference, statevector, stabilizer or a plugin's.")
     ] = "auto",
@@ -48,8 +52,7 @@ def run(
     program = nm.Compiler().attempt(file, **settings)
 
     def simulate() -> Report:
-        check_outputs(record, plot)
-        check_suffix(plot, ".svg")
+        check_files((record, ".json"), (plot, ".svg"))
         with ProgressLine() as monitor:
             result = nm.run(
                 program, shots, seed, backend, precision, backend_options=options, monitor=monitor

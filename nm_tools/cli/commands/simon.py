@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nm_core.files import check_outputs, write_files
+from nm_core.files import write_files
 from nm_core.options import Settings
+from nm_tools.cli.output import check_files
 from nm_tools.cli.views.progress import ProgressLine
 from nm_tools.report import Report
 
@@ -34,7 +35,7 @@ def simon(
     """
     from nm_passes.simon.experiment import diagnostics_of, run_simon
 
-    check_outputs(output, promise)
+    check_files((output, ".json"), (promise, ".json"))
     with ProgressLine() as monitor:
         run = run_simon(plan, expect=expect, monitor=monitor, **settings)
     artifacts = {output: run, promise: run.promise}

@@ -15,6 +15,7 @@ from nm_core.files import protecting_inputs
 from nm_core.options import Settings
 from nm_passes import records
 from nm_passes.records.schema import Compilation
+from nm_tools.cli.output import check_files
 from nm_tools.report import Report, program_report
 from nm_tools.usage import Misuse
 
@@ -41,6 +42,7 @@ def snapshot(
     program = nm.Compiler().attempt(file, **settings)
 
     def store() -> Report:
+        check_files((output, ".json"))
         path = output or file.with_suffix(".snapshot.json")
         if not output and lexists(path) and not _holds(path, program):
             raise error("tool.other-snapshot", path=path)

@@ -7,7 +7,7 @@ import typer
 from msgspec.structs import replace
 
 from nm_core.options import Settings
-from nm_tools.cli.output import deliver
+from nm_tools.cli.output import check_output, deliver
 from nm_tools.report import Report
 from nm_tools.usage import Misuse
 
@@ -44,6 +44,7 @@ def synth(
         raise Misuse("usage.one-function")
     if outputs is not None and (phase or (cnf and outputs != 1)):
         raise Misuse("usage.outputs-conflict")
+    check_output(output, ".nm")
     if table is not None:
         values = table if re.fullmatch(r"[0-9,\s\[\]]*", table) else Path(table)
         oracle = synthesise_table(values, name, inputs, outputs, phase, **settings)

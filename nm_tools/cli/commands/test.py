@@ -9,12 +9,12 @@ import typer
 import nm_core as nm
 from nm_core.diagnostics import Language, diagnostic
 from nm_core.diagnostics.render import printable
-from nm_core.files import check_outputs, write_files
+from nm_core.files import write_files
 from nm_core.options import Settings
 from nm_core.profiles import MOST_SHOTS
 from nm_passes.assertions import Outcome, junit_xml, run_test, tests_of
-from nm_tools.cli.output import check_suffix
-from nm_tools.report import Report
+from nm_tools.cli.output import check_files
+from nm_tools.report import Report, options_fields
 from nm_tools.source_files import source_files
 
 
@@ -29,9 +29,13 @@ def test(
     ] = "",
     shots: Annotated[
         int | None,
-        typer.Option(min=1, max=MOST_SHOTS, help="The default is `sample`'s count, else 1024."),
+        typer.Option(
+            metavar="N", min=1, max=MOST_SHOTS, help="The default is `sample`'s count, else 1024."
+        ),
     ] = None,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same shots.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="The same seed gives the same shots.")
+    ] = None,
     backend: Annotated[str, typer.Option(metavar="NAME", help="As for `nm run`.")] = "auto",
     junit: Annotated[Path | None, typer.Option(help="Also write JUnit XML to this file.")] = None,
 ) -> Report:
@@ -40,20 +44,20 @@ def test(
     Example: nm test . --filter adder --junit results.xml
     """
     compiler, files = nm.Compiler(), source_files(paths or [Path()])
-    check_outputs(junit)
-    check_suffix(junit, ".xml")
+    check_files((junit, ".xml"))
     seed = int.from_bytes(os.urandom(4)) if seed is None else seed
     suites: dict[str, list[Outcome]] = {}
     diagnostics: list[nm.Diagnostic] = []
+    options = {}
     for file in files:
         try:
-            program = compiler.compile(file, **settings)
+            program = compiler.attempt(file, **settings)
+            options[file], chosen = program.options, tests_of(program, containing)
         except nm.CompileError as refusal:
             found = refusal.diagnostics
             outcomes = [Outcome(name="(compiling)", span=None, status="error", diagnostics=found)]
         else:
             diagnostics += program.diagnostics
-            chosen = tests_of(program, containing)
             outcomes = [run_test(program, entry, shots, seed, backend) for entry in chosen]
         if outcomes:
             suites[str(file)] = [outcome.in_language(language) for outcome in outcomes]
@@ -71,7 +75,7 @@ def test(
     return Report(
         ok=0 < totals["passed"] == len(everything),
         diagnostics=tuple(diagnostics),
-        fields={"seed": seed, **totals, "tests": listed},
+        fields={**options_fields(options), "seed": seed, **totals, "tests": listed},
         show=lambda: _print_outcomes(suites, totals, seed),
     )
 
@@ -84,5 +88,7 @@ def _print_outcomes(
         for outcome in outcomes:
             status = "ok" if outcome.status == "passed" else outcome.status.upper()
             print(f"  {status:<7}{printable(outcome.name)}")
+    if not suites:
+        return
     errors = f", {totals['errors']:,} could not run" * bool(totals["errors"])
     print(f"{totals['passed']:,} passed, {totals['failed']:,} failed{errors}; seed {seed}")

@@ -6,9 +6,8 @@ import typer
 from msgspec.structs import replace
 
 import nm_core as nm
-from nm_core.files import check_outputs
 from nm_core.options import Settings
-from nm_tools.cli.output import check_export_suffix, deliver
+from nm_tools.cli.output import check_export, deliver
 from nm_tools.report import Report, program_report
 
 
@@ -36,8 +35,7 @@ def transpile(
 
     def work() -> Report:
         program.registry.find(nm.Exporter, to)
-        check_outputs(output)
-        check_export_suffix(output, to)
+        check_export(output, to)
         result = nm.transpile(program, basis, timeout)
         counts = result.counts
         proofs = [

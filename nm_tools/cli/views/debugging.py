@@ -4,27 +4,19 @@ import math
 from collections.abc import Callable
 
 from nm_core import CompileError
-from nm_core.diagnostics.render import printable
+from nm_core.diagnostics.render import printable, render
 from nm_core.semantics.gf2 import to_int
-from nm_passes.debugging import Factor, Session, Snapshot, Trace
-from nm_passes.notation import clipped, phase_label, value_text
+from nm_passes.debugging import Event, Factor, Session, Snapshot, Trace
+from nm_passes.notation import clipped, gate_text, phase_label, value_text
 from nm_tools.cli.views.tables import print_table
+from nm_tools.cli.views.voice import Voice
 
-_HELP = """\
-  step      run one statement, or enter a call (s, or Enter again)
-  next      run one statement, calls and all (n)
-  finish    run to the end of this routine (f)
-  continue  run to the next breakpoint (c)
-  break P   stop at a LINE, a FILE:LINE or a routine (b); `delete` clears them all
-  print     show the state again (p)
-  where     list the calls in progress (w)
-  quit      (q)"""
 _LONGEST = 72
 _BEFORE, _AFTER = 24, 8
 
 
-def converse(session: Session) -> bool:
-    """Obeys commands until the program ends or the user quits. `False` if the input ends first."""
+def converse(session: Session, say: Voice) -> None:
+    """Obeys commands until the user quits or the program ends. Without input, it lists the rest."""
     moves: dict[str, Callable[[], None]] = {
         "step": session.step,
         "next": session.step_over,
@@ -32,71 +24,82 @@ def converse(session: Session) -> bool:
         "continue": session.resume,
     }
     command = "step"
-    print_snapshot(session.snapshot())
+    _print_stop(session.snapshot(), say)
     while session.next:
         try:
             word, _, argument = input("(nm) ").strip().partition(" ")
         except EOFError:
             print()
-            return False
+            for stop in session.remaining_stops():
+                _print_stop(stop, say)
+            return
         known = (*moves, "break", "delete", "print", "where", "quit")
         command = next((name for name in known if name.startswith(word or command)), "help")
         if command == "quit":
-            break
+            return
         if command in moves:
             moves[command]()
         if command in moves or command == "print":
-            print_snapshot(session.snapshot())
+            _print_stop(session.snapshot(), say)
         else:
-            _consult(session, command, argument.strip())
+            _consult(session, command, argument.strip(), say)
             command = "print"
-    return True
 
 
-def _consult(session: Session, command: str, argument: str) -> None:
+def _consult(session: Session, command: str, argument: str, say: Voice) -> None:
     if command == "break":
         try:
             session.break_at(argument)
         except CompileError as refusal:
-            print(str(refusal).strip())
+            print(render(refusal.diagnostics[0], language=say.language))
     elif command == "delete":
         session.clear_breakpoints()
     elif command == "where":
-        for name, called_at in session.snapshot().stack:
-            print(printable(f"  {name}" + f", called at {called_at}" * bool(called_at)))
+        for name, place in session.snapshot().stack:
+            line = say("debugger.called-at", name=name, place=place) if place else name
+            print("  " + printable(line))
     else:
-        print(_HELP)
+        print(say("debugger.help"))
 
 
-def print_snapshot(stop: Snapshot) -> None:
+def _print_stop(stop: Snapshot | None, say: Voice) -> None:
+    if stop is None:
+        print(say("debugger.left-out"), end="\n\n")
+        return
     if span := stop.span:
-        notes = [f"in {stop.stack[0][0]}", *(f"round {n:,} of {all_:,}" for n, all_ in stop.rounds)]
-        print(printable(f"{span} " + ", ".join(notes + ["undoing"] * stop.undoing)))
+        notes = [say("debugger.inside", name=stop.stack[0][0])]
+        notes += [say("debugger.round", number=n, count=count) for n, count in stop.rounds]
+        print(printable(f"{span} " + ", ".join(notes + [say("debugger.undoing")] * stop.undoing)))
         written = " ".join(span.text.partition("\n")[0].split())
         print(printable(f"-> {clipped(stop.action or written, 2 * _LONGEST)}"))
     else:
-        print("at the end")
-    aliases = [f"{own} is {outer}" for own, outer in stop.arguments.items() if own != outer]
+        print(say("debugger.at-the-end"))
+    aliases = [
+        say("debugger.alias", own=own, outer=clipped(outer, _LONGEST))
+        for own, outer in stop.arguments.items()
+        if own != outer
+    ]
     values = [
         f"{name} = {f'{v:.6g}' if isinstance(v, float) else clipped(value_text(v), _LONGEST)}"
         for name, v in stop.values.items()
     ]
-    measured = [f"measured {_middle_cut(stop.measured)}"] * bool(stop.measured)
-    for line in filter(None, map(", ".join, (aliases, values + measured))):
+    values += [say("debugger.measured", bits=_middle_cut(stop.measured))] * bool(stop.measured)
+    for line in filter(None, map(", ".join, (aliases, values))):
         print("   " + printable(line))
     for factor in stop.state:
-        _print_factor(factor)
+        _print_factor(factor, say)
     print()
 
 
-def _print_factor(factor: Factor) -> None:
+def _print_factor(factor: Factor, say: Voice) -> None:
     labels = [
         printable(_registers_text(dict(zip(factor.registers, term.values, strict=True))))
         for term in factor.terms
     ]
     if factor.count == 1:
         phase = phase_label(factor.terms[0].amplitude)
-        print(f"   {labels[0]}" + f", with phase {phase}" * (phase != "+1"))
+        phased = say("debugger.with-phase", state=labels[0], phase=phase)
+        print("   " + (labels[0] if phase == "+1" else phased))
         return
     for label, term in zip(labels, factor.terms, strict=True):
         a = term.amplitude
@@ -104,38 +107,42 @@ def _print_factor(factor: Factor) -> None:
         figures = f"{a.real:{style}} {a.imag:{style}}i  {abs(a) ** 2:6.1%}"
         print(f"   {label:<{max(map(len, labels))}}  {figures}")
     if others := factor.count - len(factor.terms):
-        print(f"   … and {f'{others:,}' if others < 10**12 else f'2^{math.log2(others):.4g}'} more")
+        count = say.number(others) if others < 10**12 else f"2^{round(math.log2(others), 2):g}"
+        print("   " + say("debugger.more-terms", count=count))
 
 
-def print_trace(trace: Trace) -> None:
+def print_trace(trace: Trace, say: Voice) -> None:
     events = trace.events
     at = next((i for i, event in enumerate(events) if event is trace.culprit), len(events))
     first = max(at - _BEFORE, 0) if len(events) > _BEFORE + _AFTER else 0
     shown = events[first : first + _BEFORE + _AFTER]
-    print(printable(f"{trace.oracle.name} on {_registers_text(trace.by_register(trace.input))}"))
+    start, end = (_registers_text(trace.by_register(bits)) for bits in (trace.input, trace.output))
+    print(printable(say("debugger.traced", name=trace.oracle.name, state=start)))
     if first:
-        print(f"  … {first:,} earlier changes")
-    rows = []
-    for event in shown:
-        span, record = event.statement.span, trace.describe(event)
-        bits = {
-            trace.oracle.wire_name(w): "?" if b is None else b for w, b in event.changes.items()
-        }
-        changes = [f"{name} = {bit}" for name, bit in bits.items()]
-        changes += [f"phase {record['phase']}"] * (event.phase is not None)
-        action = f"{record['action']}" + ", undoing" * event.statement.context.inverted
-        effect = clipped(", ".join(changes) or "nothing", _LONGEST)
-        marker = "->" if event is trace.culprit else ""
-        rows.append(
-            (marker, event.number, span.line if span else 0, clipped(action, _LONGEST), effect)
-        )
-    if rows:
-        print_table(("", "step", "line", "gate", "changes"), rows)
+        print("  " + say("debugger.earlier", count=first))
+    if rows := [_trace_row(trace, event, say) for event in shown]:
+        print_table(say.columns("debugger.trace-columns"), rows, number=say.number)
     if later := len(events) - first - len(shown):
-        print(f"  … {later:,} later changes")
-    phase = "" if trace.phase is None else f", with phase {phase_label(trace.phase)}"
-    print(printable(f"ends as {_registers_text(trace.by_register(trace.output))}{phase}"))
-    print("This input breaks the oracle." if trace.fault else "The oracle is right on this input.")
+        print("  " + say("debugger.later", count=later))
+    if trace.phase is not None:
+        end = say("debugger.with-phase", state=end, phase=phase_label(trace.phase))
+    print(printable(say("debugger.ends-as", state=end)))
+    print(say("debugger.broken") if trace.fault else say("debugger.right"))
+
+
+def _trace_row(trace: Trace, event: Event, say: Voice) -> tuple[str | int, ...]:
+    statement, name_of = event.statement, trace.oracle.wire_name
+    changes = [f"{name_of(w)} = {'?' if bit is None else bit}" for w, bit in event.changes.items()]
+    if event.phase is not None:
+        changes.append(say("debugger.phase", phase=phase_label(event.phase)))
+    action = clipped(gate_text(trace.oracle, statement.gates), _LONGEST)
+    return (
+        "->" if event is trace.culprit else "",
+        event.number,
+        statement.span.line if statement.span else 0,
+        action + f", {say('debugger.undoing')}" * statement.position.inverted,
+        clipped(", ".join(changes) or say("debugger.no-change"), _LONGEST),
+    )
 
 
 def _registers_text(registers: dict[str, str]) -> str:
