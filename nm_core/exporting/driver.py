@@ -27,7 +27,7 @@ class Lowered(Struct, frozen=True):
 
 
 def lowered_for(program: Program, target: Target) -> Lowered:
-    read = program.facts["syntax"]
+    read = program.facts.get("syntax")
     check_bits_are_measured(
         program.main, read.assigned_at if isinstance(read, ShiftedModule) else {}
     )

@@ -59,9 +59,9 @@ class Branches:
         if not then and not otherwise:
             return ()
         if (decision := self._decisions.get(branch.condition)) is None:
-            decision = decide(branch.condition, branch.span)
-            if len(self._decisions) < _MOST_REMEMBERED:
-                self._decisions[branch.condition] = decision
+            if len(self._decisions) == _MOST_REMEMBERED:
+                self._decisions.clear()
+            decision = self._decisions[branch.condition] = decide(branch.condition, branch.span)
         sides = (decision.holds, then, otherwise), (decision.fails, otherwise, then)
         for cases, inside, outside in sides:
             if len(cases) == 1 and (bits := self._registers.get(frozenset(cases[0]))):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from nm_core import Target
 from nm_core.ir import Gate, Wires
 from nm_passes.lower.angles import EIGHTH, PHASE_GATES, eighths
-from nm_passes.lower.many_controls import by_toggling, phase_by_counting
+from nm_passes.lower.many_controls import by_toggling, phase_by_counting, toggling_chain
 from nm_passes.lower.toffoli import (
     Toffoli,
     cheap_toffoli,
@@ -30,8 +30,8 @@ class TooLarge(Exception):
     """The result would pass `MOST_OPERATIONS`."""
 
 
-def identities(gate: Gate, target: Target, borrowed: int | None) -> Iterator[list[Gate]]:
-    """The ways to write a gate in simpler ones, best first."""
+def identities(gate: Gate, target: Target, borrowed: Wires) -> Iterator[list[Gate]]:
+    """The ways to write a gate in simpler ones, best first. Those `borrowed` are in any state."""
     controls = gate.controls
     if len(controls) > MOST_CONTROLS:
         raise TooLarge
@@ -96,30 +96,34 @@ def _in_another_basis(gate: Gate) -> list[Gate]:
     return [_as(gate, "P", PHASE_GATES[gate.name] * EIGHTH)]
 
 
-def _not(gate: Gate, target: Target, borrowed: int | None) -> Iterator[list[Gate]]:
+def _not(gate: Gate, target: Target, borrowed: Wires) -> Iterator[list[Gate]]:
     (wire,), controls = gate.targets, gate.controls
     if target.allows("Z", len(controls)):
         yield _conjugated([on("H", wire)], _as(gate, "Z"))
     elif len(controls) == 2:
         yield exact_toffoli(controls[0], controls[1], wire)
-    elif len(controls) > 2 and borrowed is None:
+    elif len(controls) > 2 and not borrowed:
         yield _conjugated([on("H", wire)], *_wide_phase(_as(gate, "P", math.pi), target))
-    elif len(controls) > 2 and borrowed is not None:
+    elif len(controls) > 2:
         yield _not_by_borrowing(controls, wire, borrowed, target)
 
 
-def _not_by_borrowing(controls: Wires, wire: int, borrowed: int, target: Target) -> list[Gate]:
-    """The borrowed qubit is toggled between two uses, so its own value drops out."""
+def _not_by_borrowing(controls: Wires, wire: int, borrowed: Wires, target: Target) -> list[Gate]:
+    """A borrowed qubit is toggled between two uses, so its own value drops out."""
     if _has_toffoli(target):
-        return by_toggling(
-            controls, borrowed, lambda rest: flip(wire, borrowed, *rest), whole_toffoli
-        )
+        one = borrowed[0]
+        return by_toggling(controls, one, lambda rest: flip(wire, one, *rest), whole_toffoli)
 
+    # Two half turns of any qubit make a sign.
     def half_turn(rest: Wires) -> Gate:
-        return Gate("Rz", (borrowed,), (*rest, wire), (math.pi,))
+        return Gate("Rz", borrowed[-1:], (*rest, wire), (math.pi,))
 
-    # A whole turn of any qubit is a sign.
-    return _conjugated([on("H", wire)], *by_toggling(controls, borrowed, half_turn, cheap_toffoli))
+    if len(borrowed) == len(controls) - 2:
+        chain, turn = toggling_chain(controls, borrowed, cheap_toffoli), half_turn(controls[-1:])
+        sign = [*_conjugated(chain, turn.inverse()), turn]
+    else:
+        sign = by_toggling(controls, borrowed[-1], half_turn, cheap_toffoli)
+    return _conjugated([on("H", wire)], *sign)
 
 
 def _has_toffoli(target: Target) -> bool:

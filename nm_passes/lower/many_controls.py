@@ -1,6 +1,6 @@
 """Gates under many controls, at a cost that is linear in their number.
 
-All rest on Khattar and Gidney's conditionally clean ancillas: wherever a controlled gate acts,
+Most rest on Khattar and Gidney's conditionally clean ancillas: wherever a controlled gate acts,
 its controls are all 1, so some of them can serve as workspace for the others.
 """
 
@@ -50,6 +50,16 @@ def _conjunction(controls: Wires) -> tuple[list[_Rung], Wires]:
 def _fill(rung: _Rung, paired: Toffoli) -> list[Gate]:
     """Puts an AND on a wire that is 1."""
     return [flip(rung[2]), *paired(*rung)]
+
+
+def toggling_chain(controls: Wires, borrowed: Wires, paired: Toffoli) -> list[Gate]:
+    """Toggles borrowed qubit i where the first i + 2 controls are 1, after Barenco and others.
+
+    Each is toggled under the one before, both before and after that one's own turn.
+    """
+    rungs = [paired(borrowed[i - 1], controls[i + 1], borrowed[i]) for i in range(1, len(borrowed))]
+    falling = [gate for rung in reversed(rungs) for gate in rung]
+    return [*falling, *paired(controls[0], controls[1], borrowed[0]), *undone(falling)]
 
 
 def phase_by_counting(wires: Wires, angle: float, paired: Toffoli) -> list[Gate]:

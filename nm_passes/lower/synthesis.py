@@ -21,7 +21,7 @@ class Synthesiser:
         self._templates: dict[tuple[object, ...], list[Gate] | None] = {}
 
     def lower(self, gate: Gate, width: int) -> list[Gate]:
-        """Gates equal to `gate`. They may borrow a wire below `width`, in whatever state it is."""
+        """Gates equal to `gate`. They may borrow wires below `width`, in whatever state."""
         try:
             lowered = self._attempt(gate, width)
             if lowered is None:
@@ -33,7 +33,7 @@ class Synthesiser:
     def count(self, gate: Gate, width: int) -> int:
         """How many gates `lower` would give. One that it would refuse may yet cancel."""
         try:
-            return len(self._template(gate, _can_borrow(gate, width)) or (gate,))
+            return len(self._template(gate, _spare(gate, width)) or (gate,))
         except TooLarge:
             raise too_large(gate) from None
 
@@ -41,38 +41,38 @@ class Synthesiser:
         name = spelling(gate.name, len(gate.controls))
         if gate.angles:
             name += f"({', '.join(map(repr, gate.angles))})"
-        with_room = self._template(gate, can_borrow=True)
+        with_room = self._template(gate, spare=1)
         key = "export.no-exact-form" if with_room is None else "export.nothing-to-borrow"
         return error(key, gate.span, gate=name, target=self.target.name)
 
     def _attempt(self, gate: Gate, width: int) -> list[Gate] | None:
-        can_borrow = _can_borrow(gate, width)
-        if (template := self._template(gate, can_borrow)) is None:
+        spare = _spare(gate, width)
+        if (template := self._template(gate, spare)) is None:
             return None
         place, span = _Places({(): (), (0,): gate.targets[:1] or gate.controls[:1]}), gate.span
         place.wires = gate.targets + gate.controls
-        if can_borrow:
-            place.wires += (first_idle(place.wires),)
+        if spare:
+            place.wires += idle_wires(place.wires, spare)
         return [Gate(g.name, place[g.targets], place[g.controls], g.angles, span) for g in template]
 
-    def _template(self, gate: Gate, can_borrow: bool) -> list[Gate] | None:
-        """The gate lowered with its targets first, then its controls, then a wire to borrow."""
-        key = gate.name, len(gate.controls), gate.angles, can_borrow
+    def _template(self, gate: Gate, spare: int) -> list[Gate] | None:
+        """The gate lowered with its targets first, then its controls, then the wires to borrow."""
+        key = gate.name, len(gate.controls), gate.angles, spare
         if key not in self._templates:
             targets, width = len(gate.targets), len(gate.targets) + len(gate.controls)
             plain = Gate(gate.name, (*range(targets),), (*range(targets, width),), gate.angles)
-            self._templates[key] = self._derive(plain, width, can_borrow)
+            self._templates[key] = self._derive(plain, width, spare)
         return self._templates[key]
 
-    def _derive(self, gate: Gate, width: int, can_borrow: bool) -> list[Gate] | None:
+    def _derive(self, gate: Gate, width: int, spare: int) -> list[Gate] | None:
         if self.target.allows(gate.name, len(gate.controls)):
             return [gate]
         if width == 1 and not gate.controls:
             if not self._routes.reaches(gate):
                 return None
             return [gate] if self._keep_one_qubit else self._routes.follow(gate)
-        for parts in identities(gate, self.target, width if can_borrow else None):
-            if (lowered := self._all(parts, width + can_borrow)) is not None:
+        for parts in identities(gate, self.target, (*range(width, width + spare),)):
+            if (lowered := self._all(parts, width + spare)) is not None:
                 return lowered
         return None
 
@@ -90,9 +90,11 @@ class Synthesiser:
         return gates
 
 
-def _can_borrow(gate: Gate, width: int) -> bool:
-    # No gate on three qubits or fewer has a use for another.
-    return 3 < len(gate.targets) + len(gate.controls) < width
+def _spare(gate: Gate, width: int) -> int:
+    """How many idle wires a gate is given: all that it could use, or else one."""
+    busy = len(gate.targets) + len(gate.controls)
+    wanted = max(busy - 3, 0)
+    return wanted if wanted <= width - busy else min(width - busy, 1)
 
 
 class _Places(dict[Wires, Wires]):
@@ -106,8 +108,9 @@ class _Places(dict[Wires, Wires]):
         return placed
 
 
-def first_idle(busy: Collection[int]) -> int:
-    return min(set(range(len(busy) + 1)).difference(busy))
+def idle_wires(busy: Collection[int], count: int) -> Wires:
+    """The lowest wires that are not busy."""
+    return tuple(sorted(set(range(len(busy) + count)).difference(busy))[:count])
 
 
 def too_large(at: Operation) -> CompileError:

@@ -1,11 +1,11 @@
 """Pushes modifiers down to the gates, and keeps routines as routines.
 
 A routine gets one variant for each way it is called: inverted or not, and under so many controls.
-A variant's wires are the routine's own, then the controls, then one that it borrows from its
-caller if it has none idle itself, so that a gate costs the same behind a call as inline.
+A variant's wires are the routine's own, then the controls, then any that it borrows from its
+caller as it has too few idle itself, so that a gate costs the same behind a call as inline.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from functools import lru_cache
 
 from msgspec import Struct
@@ -31,14 +31,15 @@ from nm_core.ir import (
     budget_of,
 )
 from nm_core.plugins.exporter import MOST_OPERATIONS
-from nm_passes.lower.synthesis import Synthesiser, first_idle, too_large
+from nm_passes.lower.synthesis import Synthesiser, idle_wires, too_large
 
 
 class _Use(Struct, frozen=True):
     routine: Routine
     inverted: bool = False
     controls: int = 0
-    can_borrow: bool = False
+    spare: int = 0
+    """How many wires the caller could lend."""
 
 
 def lower_routine(routine: Routine, synthesiser: Synthesiser) -> Routine:
@@ -72,7 +73,7 @@ class _Variant:
         self._use = use
         self._shared = shared
         self._width = use.routine.width + use.controls
-        self._borrows = False
+        self._borrowed = 0
         self._computed: dict[tuple[int, bool], tuple[list[Operation], int]] = {}
 
     def build(self) -> Generator[_Use, None, None]:
@@ -81,8 +82,7 @@ class _Variant:
         body: list[Operation] = []
         yield from self._block(use.routine.body, controls, use.inverted, body)
         variants[use] = self._routine(tuple(body), controls)
-        if use.can_borrow and not self._borrows:
-            variants[use] = variants.setdefault(replace(use, can_borrow=False), variants[use])
+        variants[use] = variants.setdefault(replace(use, spare=self._borrowed), variants[use])
 
     def _routine(self, body: Body, controls: Wires) -> Routine:
         source = self._use.routine
@@ -94,11 +94,11 @@ class _Variant:
             registers += (Register("controls", source.width, len(controls)),)
             inputs = contract.inputs + controls if contract else ()
             contract = contract and replace(contract, inputs=inputs, implements=None)
-        if self._borrows:
-            name += " borrowing"
-            registers += (Register("borrowed", self._width, 1),)
+        if self._borrowed:
+            name += f" borrowing {self._borrowed}"
+            registers += (Register("borrowed", self._width, self._borrowed),)
         origin = source.origin or Origin(source.name, "")
-        width = self._width + self._borrows
+        width = self._width + self._borrowed
         return Routine(name, width, body, registers, source.bit_count, contract, origin)
 
     def _block(
@@ -166,23 +166,28 @@ class _Variant:
         if shared.target.allows(gate.name, len(gate.controls)):
             shared.native.add((gate.name, len(gate.controls)))
             return [gate]
-        lowered = shared.lower(gate, self._width + self._use.can_borrow)
-        if len(gate.targets) + len(gate.controls) == self._width:
-            self._borrows |= any(self._width in part.targets for part in lowered)
+        lowered = shared.lower(gate, self._width + self._use.spare)
+        if self._use.spare and len(gate.controls) > 1:
+            self._note_wires([wire for part in lowered for wire in part.targets])
         shared.grow(WHOLE * (len(lowered) - 1), gate)
         return lowered
+
+    def _note_wires(self, used: Iterable[int]) -> None:
+        self._borrowed = max(self._borrowed, max(used, default=0) + 1 - self._width)
 
     def _call(
         self, call: Call, controls: Wires, inverted: bool, out: list[Operation]
     ) -> Generator[_Use, None, None]:
         wires = call.wires + controls
-        can_borrow = len(wires) < self._width + self._use.can_borrow
-        use = _Use(call.routine, inverted, len(controls), can_borrow)
+        # Only a NOT borrows, and never more wires than it has.
+        spare = min(self._width + self._use.spare - len(wires), len(wires))
+        has_every_not = self._shared.target.gates.get("X", 0) is None
+        use = _Use(call.routine, inverted, len(controls), 0 if has_every_not else spare)
         if use not in self._shared.variants:
             yield use
         callee = self._shared.variants[use]
         if callee.width > len(wires):
-            wires += (first_idle(wires),)
-            self._borrows |= wires[-1] == self._width
+            wires += idle_wires(wires, callee.width - len(wires))
+            self._note_wires(wires)
         if callee.body or callee.contract:
             out.append(Call(callee, wires, call.bits, call.span))

@@ -117,18 +117,36 @@ def test_a_wide_phase_falls_on_all_ones_alone(controls):
         assert amplitude == pytest.approx(1 if zeros else np.exp(0.7j), abs=1e-12)
 
 
-@pytest.mark.parametrize("idle", [0, 1, 5])
-def test_the_cost_behind_calls_is_the_cost_inline(idle):
+@pytest.mark.parametrize("target", [TOFFOLIS, "rz,sx,cx"], ids=["ccx", "cx"])
+@pytest.mark.parametrize("idle", [0, 1, 5, 9, 40])
+def test_the_cost_behind_calls_is_the_cost_inline(idle, target):
     inner = Routine("inner", 10, (mcx(9),))
     outer = Routine("outer", 10, (Adjoint((Call(inner, tuple(range(10))),)),))
     behind = Controlled((10, 11), (Call(outer, tuple(range(10))),))
     width = 12 + idle
-    assert len(lowered([behind], width, TOFFOLIS)) == len(lowered([mcx(11)], width, TOFFOLIS))
+    assert len(lowered([behind], width, target)) == len(lowered([mcx(11)], width, target))
 
 
 def test_a_call_borrows_its_callers_qubit_in_any_state():
     inner = Routine("inner", 4, (mcx(3),))
     assert_exact([Call(inner, (4, 0, 1, 3)), Call(inner, (1, 2, 3, 4))], 5, TOFFOLIS)
+
+
+@pytest.mark.parametrize("controls", [4, 5, 6])
+def test_with_enough_idle_qubits_a_not_is_cheaper_still(controls):
+    from nm_core.semantics.dense import evolve
+
+    width = 2 * controls - 1
+    # The callee has one of them idle, and its callers have the rest.
+    inner = Routine("inner", controls + 2, (mcx(controls),))
+    outer = Routine("outer", controls + 3, (Call(inner, tuple(range(1, controls + 3))),))
+    body = [Call(outer, tuple(random.Random(controls).sample(range(width), controls + 3)))]
+    state = np.random.default_rng(controls).normal(size=(1 << width, 2)) @ [1, 1j]
+    unsimplified = Target(name="", gates={"X": 1, "H": 0, "P": 0})
+    for flat in (lowered(body, width, unsimplified), lowered(body, width, "clifford+t")):
+        actual = evolve(state.copy(), flat)
+        np.testing.assert_allclose(actual, evolve(state.copy(), body), rtol=0, atol=1e-11)
+    assert sum(bool(gate.controls) for gate in flat) == 8 * controls - 10
 
 
 def test_deep_calls_and_long_repeats_stay_a_small_tree():

@@ -44,7 +44,7 @@ def test_the_command_prints_the_same_matrix_in_the_basis(tmp_path, basis, allowe
     expected = unitary(nm.compile(SMALL, experimental=True).main.routine.body, 5)
     np.testing.assert_allclose(matrix(circuit, "qasm3"), expected, rtol=0, atol=1e-12)
     assert [(proof["name"], proof["verdict"]) for proof in report["lowered"]] == [
-        ("all_ones<3> borrowing", "proved"),
+        ("all_ones<3> borrowing 1", "proved"),
         ("marked inverse ctrl1", "proved"),
     ]
     assert shown.stderr.count("equal to its source") == 2
