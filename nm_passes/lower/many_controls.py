@@ -73,17 +73,21 @@ def phase_by_counting(wires: Wires, angle: float, paired: Toffoli) -> list[Gate]
     count = max((len(wires) + 1).bit_length() - 2, 2)
     guards, counter = wires[:count], wires[count:]
     steps = [math.ldexp(-angle, place - len(counter)) for place in range(len(counter))]
-    slope = _rotations_under(guards, counter, steps)
+    slope = _rotations_under(guards, counter, steps, paired)
     increment = _increment(counter, guards, paired)
     last_step = Gate("P", guards[-1:], guards[:-1], (-steps[0],))
     return [*undone(slope), *increment, *slope, *undone(increment), last_step]
 
 
-def _rotations_under(controls: Wires, targets: Wires, angles: Sequence[float]) -> list[Gate]:
-    """An Rz on each target, all under the same controls."""
-    spread = [flip(wire, targets[0]) for wire in targets[1:]]
-    # A half turn is a NOT but for a phase, which its inverse takes back, and it borrows nothing.
-    flip_all = [*spread, Gate("Rx", targets[:1], controls, (math.pi,)), *spread]
+def _rotations_under(
+    controls: Wires, targets: Wires, angles: Sequence[float], paired: Toffoli
+) -> list[Gate]:
+    """An Rz on each target, all under the same controls. It borrows some of the targets."""
+    first, borrowed = targets[0], targets[1 : len(controls) - 1]
+    restoring = toggling_chain(controls, borrowed, paired) if borrowed else []
+    flip_first = [*toggling_chain(controls, (*borrowed, first), paired), *undone(restoring)]
+    spread = [flip(wire, first) for wire in targets[1:]]
+    flip_all = [*spread, *flip_first, *spread]
     halves = [on("Rz", wire, angle / 2) for wire, angle in zip(targets, angles, strict=True)]
     return [*halves, *flip_all, *undone(halves), *undone(flip_all)]
 

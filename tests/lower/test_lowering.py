@@ -101,7 +101,7 @@ def test_no_more_cnots_than_qiskit_takes(name, library_name, controls):
 @pytest.mark.parametrize("controls", [6, 13, 14, 29, 30, 61, 62, 200])
 def test_a_wide_phase_falls_on_all_ones_alone(controls):
     # Beyond a dense state: these gates take each basis state to one, and that is followed.
-    target = Target(name="", gates={"X": 2, "Rx": None, "Rz": 0, "P": 5})
+    target = Target(name="", gates={"X": 2, "Rz": 0, "P": 5})
     flat, draw = lowered([controlled("P", controls)], controls + 1, target), random.Random(controls)
     for zeros in [(), *((wire,) for wire in range(0, controls + 1, 1 + controls // 16))] + [
         draw.sample(range(controls + 1), count) for count in (2, 2, 3, 3, 5, controls // 2)
@@ -111,7 +111,7 @@ def test_a_wide_phase_falls_on_all_ones_alone(controls):
         for gate in flat:
             if all(state[wire] for wire in gate.controls):
                 (wire,), matrix = gate.targets, gate.matrix
-                before, state[wire] = state[wire], state[wire] ^ (gate.name in ("X", "Rx"))
+                before, state[wire] = state[wire], state[wire] ^ (gate.name == "X")
                 amplitude *= matrix[state[wire]][before]
         assert state == start
         assert amplitude == pytest.approx(1 if zeros else np.exp(0.7j), abs=1e-12)

@@ -57,7 +57,7 @@ def test_a_wide_oracle_is_proved_again(basis):
     assert result.counts["cx"] == 12 * 60 - 22
 
 
-@pytest.mark.parametrize("controls", [6, 20, 44, 48])
+@pytest.mark.parametrize("controls", [6, 20, 44, 48, 70])
 def test_so_is_one_with_nothing_to_borrow(controls):
     result = nm.transpile(wide(controls, idle=0), "rz,sx,cx")
     assert [verdict.verdict for verdict in result.verdicts.values()] == ["proved"]
