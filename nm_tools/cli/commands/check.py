@@ -1,17 +1,11 @@
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
 import nm_core as nm
 from nm_core.options import Settings
+from nm_tools.cli.parameters import ProgramFile
 from nm_tools.cli.views.proofs import print_proofs
 from nm_tools.report import Report, program_report
 
 
-def check(
-    settings: Settings, file: Annotated[Path, typer.Argument(help="An N/M or OpenQASM file.")]
-) -> Report:
+def check(settings: Settings, file: ProgramFile) -> Report:
     """Compile a program and prove its oracles.
 
     Example: nm check main.nm --experimental

@@ -1,5 +1,4 @@
 import os
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,6 +7,7 @@ import nm_core as nm
 from nm_core.diagnostics.render import printable
 from nm_core.diagnostics.wording import Language
 from nm_core.options import Settings
+from nm_tools.cli.parameters import ProgramFile
 from nm_tools.cli.views.voice import Voice
 from nm_tools.report import Report
 
@@ -16,7 +16,7 @@ def debug(
     settings: Settings,
     language: Language,
     as_json: bool,
-    file: Annotated[Path, typer.Argument(help="An N/M or OpenQASM file.")],
+    file: ProgramFile,
     routine: Annotated[
         str | None, typer.Option(metavar="NAME", help="A routine or a test. The default is main.")
     ] = None,

@@ -8,12 +8,13 @@ from msgspec.structs import replace
 import nm_core as nm
 from nm_core.options import Settings
 from nm_tools.cli.output import check_output, deliver
+from nm_tools.cli.parameters import ProgramFile
 from nm_tools.report import Report
 
 
 def draw(
     settings: Settings,
-    file: Annotated[Path, typer.Argument(help="An N/M or OpenQASM file.")],
+    file: ProgramFile,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="A .svg file, or any other for text. Default: stdout."),

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -6,6 +5,7 @@ from msgspec.structs import astuple
 
 import nm_core as nm
 from nm_core.options import Settings
+from nm_tools.cli.parameters import ProgramFile
 from nm_tools.cli.views.tables import print_table
 from nm_tools.report import Report, program_report
 
@@ -25,7 +25,7 @@ _HEADER = [
 
 def estimate(
     settings: Settings,
-    file: Annotated[Path, typer.Argument(help="An N/M or OpenQASM file.")],
+    file: ProgramFile,
     routine: Annotated[
         str | None, typer.Option(metavar="NAME", help="What to total. The default is main.")
     ] = None,

@@ -8,19 +8,16 @@ import nm_core as nm
 from nm_core.exporting.driver import lowered_for, write
 from nm_core.options import Settings
 from nm_tools.cli.output import check_export, check_files, deliver
+from nm_tools.cli.parameters import Format, OutputFile, ProgramFile
 from nm_tools.report import Report, program_report
 from nm_tools.usage import Misuse
 
 
 def export(
     settings: Settings,
-    file: Annotated[Path, typer.Argument(help="An N/M or OpenQASM file.")],
-    to: Annotated[
-        str, typer.Option("--to", metavar="FORMAT", help="qasm3, qiskit, cirq or pennylane.")
-    ] = "qasm3",
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The file to write. Default: stdout.")
-    ] = None,
+    file: ProgramFile,
+    to: Format = "qasm3",
+    output: OutputFile = None,
     sidecar: Annotated[
         Path | None, typer.Option(help="Also write the sidecar that `nm import` reads (qasm3).")
     ] = None,

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from nm_core.options import Settings
 from nm_tools.cli.output import check_output, deliver
+from nm_tools.cli.parameters import OutputFile
 from nm_tools.report import Report
 
 
@@ -15,9 +16,7 @@ def import_(
     sidecar: Annotated[
         Path | None, typer.Option(help="Its sidecar, to restore constants, loops and the result.")
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The file to write. Default: stdout.")
-    ] = None,
+    output: OutputFile = None,
     flat: Annotated[
         bool, typer.Option("--flat", help="Leave the sidecar's loops unrolled.")
     ] = False,

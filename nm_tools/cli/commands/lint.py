@@ -5,15 +5,14 @@ import typer
 
 import nm_core as nm
 from nm_core.options import Settings
+from nm_tools.cli.parameters import SourcePaths
 from nm_tools.report import Report, options_fields
 from nm_tools.source_files import source_files
 
 
 def lint(
     settings: Settings,
-    paths: Annotated[
-        list[Path] | None, typer.Argument(help="N/M files or folders. The default is this folder.")
-    ] = None,
+    paths: SourcePaths = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on a warning too.")] = False,
 ) -> Report:
     """Check files, and warn of unused names and qubits, bare ranges and needless scratch.

@@ -6,6 +6,7 @@ import typer
 from nm_core.options import Settings
 from nm_passes import records
 from nm_tools.cli.flags import assignments, option_value
+from nm_tools.cli.parameters import BackendOptions
 from nm_tools.cli.views.progress import ProgressLine
 from nm_tools.report import Report, program_report
 
@@ -19,9 +20,7 @@ def replay(
             metavar="[SOURCE]", help="A source file or a snapshot. Default: the record's source."
         ),
     ] = None,
-    backend_option: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A setting for the backend.")
-    ] = None,
+    backend_option: BackendOptions = None,
 ) -> Report:
     """Repeat a recorded run, and say what differs. The settings come from the record.
 

@@ -6,9 +6,9 @@ import typer
 import nm_core as nm
 from nm_core.files import write_files
 from nm_core.options import Settings
-from nm_core.profiles import MOST_SHOTS
 from nm_tools.cli.flags import assignments, option_value
 from nm_tools.cli.output import check_files
+from nm_tools.cli.parameters import BackendOptions, ProgramFile, Shots
 from nm_tools.cli.views.histogram import print_result
 from nm_tools.cli.views.progress import ProgressLine
 from nm_tools.cli.views.proofs import print_proofs
@@ -17,13 +17,8 @@ from nm_tools.report import Report, program_report
 
 def run(
     settings: Settings,
-    file: Annotated[Path, typer.Argument(help="An N/M or OpenQASM file.")],
-    shots: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", min=1, max=MOST_SHOTS, help="The default is `sample`'s count, else 1024."
-        ),
-    ] = None,
+    file: ProgramFile,
+    shots: Shots = None,
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="The same seed gives the same counts.")
     ] = None,
@@ -33,9 +28,7 @@ def run(
     precision: Annotated[
         Literal["single", "double"], typer.Option(help="Of the dense simulator's amplitudes.")
     ] = "double",
-    backend_option: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A setting for the backend.")
-    ] = None,
+    backend_option: BackendOptions = None,
     record: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Write a record for `nm replay`.")
     ] = None,

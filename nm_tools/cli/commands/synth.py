@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from nm_core.options import Settings
 from nm_tools.cli.output import check_output, deliver
+from nm_tools.cli.parameters import OutputFile
 from nm_tools.report import Report
 from nm_tools.usage import Misuse
 
@@ -30,9 +31,7 @@ def synth(
         typer.Option(metavar="FILE|VALUES", help="A truth table, or values: 0110, or 0,1,3,2."),
     ] = None,
     cnf: Annotated[Path | None, typer.Option(metavar="FILE", help="A DIMACS formula.")] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The file to write. Default: stdout.")
-    ] = None,
+    output: OutputFile = None,
 ) -> Report:
     """Write a proved oracle for an expression, a truth table or a CNF formula.
 

@@ -11,9 +11,9 @@ from nm_core.diagnostics import Language, diagnostic
 from nm_core.diagnostics.render import printable
 from nm_core.files import write_files
 from nm_core.options import Settings
-from nm_core.profiles import MOST_SHOTS
 from nm_passes.assertions import Outcome, junit_xml, run_test, tests_of
 from nm_tools.cli.output import check_files
+from nm_tools.cli.parameters import Shots, SourcePaths
 from nm_tools.report import Report, options_fields
 from nm_tools.source_files import source_files
 
@@ -21,18 +21,11 @@ from nm_tools.source_files import source_files
 def test(
     settings: Settings,
     language: Language,
-    paths: Annotated[
-        list[Path] | None, typer.Argument(help="N/M files or folders. The default is this folder.")
-    ] = None,
+    paths: SourcePaths = None,
     containing: Annotated[
         str, typer.Option("--filter", "-k", metavar="TEXT", help="Only titles that hold this.")
     ] = "",
-    shots: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", min=1, max=MOST_SHOTS, help="The default is `sample`'s count, else 1024."
-        ),
-    ] = None,
+    shots: Shots = None,
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="The same seed gives the same shots.")
     ] = None,

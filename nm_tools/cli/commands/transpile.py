@@ -1,5 +1,4 @@
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,21 +7,18 @@ from msgspec.structs import replace
 import nm_core as nm
 from nm_core.options import Settings
 from nm_tools.cli.output import check_export, deliver
+from nm_tools.cli.parameters import Format, OutputFile, ProgramFile
 from nm_tools.report import Report, program_report
 
 
 def transpile(
     settings: Settings,
-    file: Annotated[Path, typer.Argument(help="An N/M or OpenQASM file.")],
+    file: ProgramFile,
     basis: Annotated[
         str, typer.Option(metavar="GATES", help="Gate names with commas between, or clifford+t.")
     ] = "rz,sx,cx",
-    to: Annotated[
-        str, typer.Option("--to", metavar="FORMAT", help="qasm3, qiskit, cirq or pennylane.")
-    ] = "qasm3",
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The file to write. Default: stdout.")
-    ] = None,
+    to: Format = "qasm3",
+    output: OutputFile = None,
     timeout: Annotated[
         float | None, typer.Option(min=0, metavar="SECONDS", help="The time for each proof.")
     ] = None,
