@@ -79,7 +79,11 @@ class _Schedule:
         for step in reversed(self.steps) if backwards else self.steps:
             if type(step) is tuple:
                 slots, layers = step
-                time = max([clocks[slot] for slot in slots]) + layers
+                time = 0
+                for slot in slots:
+                    if clocks[slot] > time:
+                        time = clocks[slot]
+                time += layers
                 for slot in slots:
                     clocks[slot] = time
             elif isinstance(step, _Part):
