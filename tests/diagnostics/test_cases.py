@@ -26,7 +26,6 @@ STEP = re.compile(r"^\$ (.*)\n|^--- (.*)\n((?:(?!\$ |--- ).*\n)*)", re.MULTILINE
 WITHOUT_A_CASE = {
     "NM-EXPORT-008": "a fault in our lowering; a plugin's is caught earlier",
     "NM-PLUGIN-002": "an installation that lacks one of our plugins",
-    "NM-SERVER-004": "a request that runs out of memory",
     "NM-SERVER-005": "a crash of the compiler's process",
     "NM-SERVER-007": "an installation that lacks a library",
     "NM-SERVER-008": "only a running language server says it, to an editor",
