@@ -15,8 +15,8 @@ from queue import SimpleQueue
 from types import FrameType
 from typing import BinaryIO
 
-from nm_core.running.limits import size_text
 from nm_tools.worker.dispatch import answer
+from nm_tools.worker.memory import give_up, limit_memory
 from nm_tools.worker.protocol import encode, failure, language_in
 from nm_tools.worker.session import Session
 
@@ -26,8 +26,7 @@ class _Interrupted(BaseException):
 
 
 class _Child:
-    def __init__(self, memory: int, root: Path | None) -> None:
-        self._memory = memory
+    def __init__(self, root: Path | None) -> None:
         self._session = Session(root)
         self._is_working = False
 
@@ -50,19 +49,11 @@ class _Child:
         except _Interrupted:
             return failure("cancelled", language)
         except MemoryError:
-            return failure("memory", language, limit=size_text(self._memory))
+            give_up()
         except Exception as fault:
             if os.environ.get("NM_TRACEBACK"):
                 traceback.print_exc()
             return failure("crash", language, reason=f"{type(fault).__name__}: {fault}")
-
-
-def _limit_memory(memory: int) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-        resource.setrlimit(resource.RLIMIT_DATA, (min(memory, soft) if soft > 0 else memory, hard))
 
 
 def _listen(requests: BinaryIO, lines: SimpleQueue[bytes]) -> None:
@@ -78,12 +69,12 @@ def main(memory: str, root: str = "") -> None:
     # Whatever a plugin prints must not pass for a reply.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    child = _Child(int(memory), Path(root) if root else None)
+    child = _Child(Path(root) if root else None)
     if sys.platform != "win32":
         signal.signal(signal.SIGUSR1, child.interrupt)
     lines: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(sys.stdin.buffer, lines), daemon=True).start()
-    _limit_memory(int(memory))
+    limit_memory(int(memory))
     gc.freeze()
     reply = encode({})
     while True:

@@ -10,12 +10,13 @@ from typing import Self
 
 import msgspec
 
-from nm_core.diagnostics import suggestion
+from nm_core.diagnostics import phrase, suggestion
 from nm_core.diagnostics.wording import language_of
-from nm_core.running.limits import usable_memory
+from nm_core.running.limits import size_text, usable_memory
 from nm_tools.worker.process import Ended, Process
 from nm_tools.worker.protocol import (
     OPERATIONS,
+    OUT_OF_MEMORY,
     TIME_LIMIT,
     Envelope,
     Failure,
@@ -173,9 +174,16 @@ class Worker:
                 if not job.reply.done():
                     self._carry_out(job)
             except (Ended, OSError) as ending:
-                self._settle(job, job.failure("crash", reason=ending))
+                self._settle(job, self._last_words(job, ending))
                 self._process.kill()
         self._process.kill()
+
+    def _last_words(self, job: Job, ending: Ended | OSError) -> bytes:
+        if isinstance(ending, OSError):
+            return job.failure("crash", reason=ending)
+        if ending.status == OUT_OF_MEMORY:
+            return job.failure("memory", limit=size_text(self._memory))
+        return job.failure("crash", reason=phrase("server.exit-status", status=ending.status))
 
     def _carry_out(self, job: Job) -> None:
         if not self._process.is_alive:
@@ -193,7 +201,7 @@ class Worker:
                 process.interrupt()
             return
         self._settle(job, line)
-        if job.reply.result().failure in ("memory", "crash"):
+        if job.reply.result().failure == "crash":
             process.kill()
 
     def _await_line(self, job: Job, seconds: float) -> bytes | None:

@@ -17,6 +17,9 @@ _BETWEEN_SIGNALS = 0.02
 class Ended(Exception):
     """The child is gone."""
 
+    def __init__(self, status: int) -> None:
+        self.status = status
+
 
 class Process:
     def __init__(self, memory: int, root: Path | None) -> None:
@@ -82,4 +85,4 @@ class Process:
             for line in replies:
                 if line.endswith(b"\n"):
                     self._lines.put(line)
-        self._lines.put(Ended(f"exit status {self._child.wait()}"))
+        self._lines.put(Ended(self._child.wait()))

@@ -17,6 +17,8 @@ Failure = Literal[
 ]
 
 TIME_LIMIT = 120.0
+OUT_OF_MEMORY = 12
+"""The exit status of a child that has reached its limit."""
 
 OPERATIONS: Mapping[str, str] = {
     name: f"nm_tools.worker.operations:{name}"

@@ -9,7 +9,8 @@ from nm_tools.report import Report
 from nm_tools.worker import Request
 
 OPERATIONS = {
-    name: f"{__name__}:{name}" for name in ("spin", "die", "throw", "hoard", "chatter", "about")
+    name: f"{__name__}:{name}"
+    for name in ("spin", "die", "throw", "hoard", "creep", "chatter", "about")
 }
 
 
@@ -38,6 +39,14 @@ def throw(request: Request, session):
 
 def hoard(request: Request, session):
     return Report(fields={"size": len(bytearray(3 << 30))})
+
+
+def creep(request: Request, session, depth=40):
+    if depth:
+        return creep(request, session, depth - 1)
+    chain = ()
+    while True:
+        chain = (chain, depth)
 
 
 def chatter(request: Request, session):

@@ -136,3 +136,10 @@ def test_a_long_session_keeps_only_the_proofs_that_its_files_need(worker, tmp_pa
     for width in range(10, 60):
         check("edited.nm", [width])
     assert 40 + 1 + MOST_STALE <= about(worker)["proofs"] <= before + 1 + MOST_STALE
+
+
+def test_small_objects_that_fill_the_memory_get_a_refusal_and_no_traceback(worker, capfd):
+    with Worker(OPERATIONS, memory=128 << 20) as small:
+        assert small.call({"op": "creep"})["error"]["code"] == "NM-SERVER-004"
+        assert small.call({"op": "check", "source": ""})["result"]["ok"]
+    assert capfd.readouterr().err == ""
