@@ -14,7 +14,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from nm_core.diagnostics import CompileError, Diagnostic, error
+from nm_core.diagnostics import CompileError, Diagnostic, Phrase, error
 from nm_core.files import read_source
 from nm_core.json_fields import Field, locate
 from nm_core.source import Source, Span
@@ -96,16 +96,18 @@ def read_artifact(
     version_field: str = "format",
     limit: int = MOST_BYTES,
     code: str | None = None,
+    wanted: Phrase | None = None,
 ) -> T:
     """A JSON file or text, as the schema that its `version_field` names, or a `CompileError`.
 
     Schemas are msgspec structs with `forbid_unknown_fields`. `code` replaces the NM-ARTIFACT
-    codes, for a format whose specification has its own for a bad artifact.
+    codes, for a format whose specification has its own for a bad artifact. `wanted` is what
+    to call the file, for a user who may have given another kind.
     """
     source = artifact_source(origin, limit, code)
     with _coded(code):
         try:
-            document = _parsed(source)
+            document = _parsed(source, wanted or ", ".join(schemas))
             return msgspec.convert(document, _schema(document, schemas, version_field, source))
         except msgspec.ValidationError as failure:
             span = locate(source, *_field_at_fault(failure))
@@ -114,7 +116,7 @@ def read_artifact(
             raise error("artifact.too-deep", name=source.name) from None
 
 
-def _parsed(source: Source) -> object:
+def _parsed(source: Source, wanted: Phrase | str) -> object:
     """JSON with no repeated key, no number that is not finite, and no broken character."""
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -136,9 +138,11 @@ def _parsed(source: Source) -> object:
             canonical_json(document).encode()
     except json.JSONDecodeError as failure:
         span = Span(source, failure.pos, min(failure.pos + 1, len(source.text)))
-        raise error("artifact.not-json", span, name=source.name, reason=failure.msg) from None
+        raise error(
+            "artifact.not-json", span, name=source.name, wanted=wanted, reason=failure.msg
+        ) from None
     except ValueError as failure:
-        raise error("artifact.not-json", name=source.name, reason=failure) from None
+        raise error("artifact.not-json", name=source.name, wanted=wanted, reason=failure) from None
     return document
 
 

@@ -1,30 +1,58 @@
 """An oracle's identity: all that two oracles must share to stand for one another in a record."""
 
-from nm_core.artifacts import json_digest
-from nm_core.ir import Origin, Routine
-from nm_core.verdicts import Proof
+from typing import Final, Literal
 
-CONTRACT_VERSION = "0.2.0-experimental"
+from msgspec.structs import replace
+
+from nm_core.artifacts import Closed, Count, Digest, json_digest
+from nm_core.ir import OracleKind, Origin, Routine
+from nm_core.verdicts import Proof, Tier
+
+ContractVersion = Literal["0.2.0-experimental"]
+CONTRACT_VERSION: Final = "0.2.0-experimental"
 
 
-def oracle_identity(oracle: Routine, proof: Proof) -> dict[str, object]:
-    """The identity's fields, with their digest under `identity`."""
+class Widths(Closed, frozen=True):
+    inputs: Count
+    outputs: Count
+    clean: Count
+
+
+class Argument(Closed, frozen=True):
+    name: str
+    value: int
+
+
+class Identity(Closed, frozen=True):
+    contract_version: ContractVersion
+    module: str
+    name: str
+    kind: OracleKind
+    package: str | None
+    widths: Widths
+    arguments: tuple[Argument, ...]
+    tier: Tier
+    artifact_hash: Digest
+    identity: Digest
+    """The digest of all the other fields."""
+
+
+def oracle_identity(oracle: Routine, proof: Proof) -> Identity:
     contract = oracle.contract
     assert contract is not None
     origin = oracle.origin or Origin(oracle.name, "")
-    fields: dict[str, object] = {
-        "contractVersion": CONTRACT_VERSION,
-        "module": origin.module,
-        "name": origin.name,
-        "kind": contract.kind,
-        "package": origin.package or None,
-        "widths": {
-            "inputs": len(contract.inputs),
-            "outputs": len(contract.outputs),
-            "clean": len(contract.clean),
-        },
-        "arguments": [{"name": name, "value": value} for name, value in origin.arguments],
-        "tier": proof.tier,
-        "artifactHash": proof.artifact_hash,
-    }
-    return {**fields, "identity": json_digest(fields)}
+    draft = Identity(
+        contract_version=CONTRACT_VERSION,
+        module=origin.module,
+        name=origin.name,
+        kind=contract.kind,
+        package=origin.package or None,
+        widths=Widths(len(contract.inputs), len(contract.outputs), len(contract.clean)),
+        arguments=tuple(Argument(*argument) for argument in origin.arguments),
+        tier=proof.tier,
+        artifact_hash=proof.artifact_hash,
+        identity="",
+    )
+    fields = draft.to_json()
+    del fields["identity"]
+    return replace(draft, identity=json_digest(fields))

@@ -98,7 +98,11 @@ class Program:
             **self.options.to_json(),
             "omittedDiagnostics": self._log.omitted,
             "oracles": [
-                {**proof.to_json(), **oracle_identity(oracle, proof), "routine": oracle.name}
+                {
+                    **proof.to_json(),
+                    **oracle_identity(oracle, proof).to_json(),
+                    "routine": oracle.name,
+                }
                 for oracle, proof in proved
             ],
             "preconditions": self.facts.get("promises") or [],

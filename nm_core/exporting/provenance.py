@@ -92,7 +92,7 @@ def _oracle(oracle: Routine, program: Program) -> OracleRecord:
         width=oracle.width,
         tier=proof.tier,
         artifact_hash=proof.artifact_hash,
-        identity=str(oracle_identity(oracle, proof)["identity"]),
+        identity=oracle_identity(oracle, proof).identity,
     )
 
 

@@ -78,9 +78,11 @@ def check_artifact(path: Path, file: Path, **settings: Unpack[Settings]) -> Adap
 
 def _chosen(module: ir.Module, name: str | None, file: Path) -> ir.Routine:
     adapters = [(o, o.origin) for o in module.oracles if o.origin and o.origin.kind == "derive"]
+    if not adapters:
+        raise error("adapter.none", file=file)
     matching = [oracle for oracle, origin in adapters if name in (None, origin.name, oracle.name)]
     if len(matching) != 1:
-        known = ", ".join(f"`{oracle.name}`" for oracle, _ in adapters) or "-"
+        known = ", ".join(f"`{oracle.name}`" for oracle, _ in adapters)
         raise error("adapter.choose", file=file, count=len(matching), known=known)
     return matching[0]
 
@@ -121,7 +123,7 @@ def _described(
         resources=("MinusAncilla<1>", *([f"CleanAncilla<{scratch}>"] if scratch else [])),
         digests=schema.Digests(
             source=text_digest(composite.span.source.text),
-            specialization=str(oracle_identity(composite, proof)["identity"]),
+            specialization=oracle_identity(composite, proof).identity,
             expanded_circuit=expanded.digest,
         ),
         verification=schema.Verification("proved", proof.tier, proof.artifact_hash),
@@ -148,7 +150,7 @@ def _source_oracle(source: ir.Routine, proof: Proof, workspace: Workspace) -> sc
         package=package or None,
         export=source.origin.label,
         integrity=digests[package] if package else text_digest(source.span.source.text),
-        identity=str(oracle_identity(source, proof)["identity"]),
+        identity=oracle_identity(source, proof).identity,
         tier=proof.tier,
         artifact_hash=proof.artifact_hash,
     )

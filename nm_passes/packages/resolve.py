@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from nm_core import Source, Span
+from nm_core import CompileError, Source, Span
 from nm_core.diagnostics import error, suggestion
 from nm_core.options import Options
 from nm_core.profiles import FULL
@@ -77,10 +77,20 @@ class Resolver:
     def _present(self) -> list[str]:
         return identities_in(STANDARD_LIBRARY) + (identities_in(self.shelf) if self.shelf else [])
 
-    @cached_property
+    @property
     def locked(self) -> Mapping[str, str] | None:
+        """Each integrity in the project's lock, if it has one."""
+        if isinstance(self._lock, CompileError):
+            raise CompileError(*self._lock.diagnostics)
+        return self._lock
+
+    @cached_property
+    def _lock(self) -> Mapping[str, str] | CompileError | None:
         root = self.project.root
-        return read_lock(confined(root / LOCK, root)) if root and lexists(root / LOCK) else None
+        try:
+            return read_lock(confined(root / LOCK, root)) if root and lexists(root / LOCK) else None
+        except CompileError as refusal:
+            return refusal
 
 
 def identities_in(shelf: Path) -> list[str]:

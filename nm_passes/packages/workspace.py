@@ -69,6 +69,7 @@ class _Loader:
         self._options = context.options
         self.units: dict[Path | str, Unit] = {}
         self._open: dict[Path | str, str] = {}
+        self._refused: dict[str, tuple[Diagnostic, ...]] = {}
 
     def load(
         self, key: Path | str, name: str, sources: tuple[Source, ...], package: Package | None
@@ -120,11 +121,22 @@ class _Loader:
         if len(self._open) > self._options.profile.depth:
             raise error("limit.nesting", span, limit=self._options.profile.depth)
         if path.version:
-            package = self._resolver.find(name, path.version, span)
+            package = self._package(name, path.version, span)
             return self.load(key, name, package.sources, package)
         if not self._resolver.reader.exists(file):
             raise error("package.no-file", span, path=file)
         return self.load(key, name, (self._resolver.reader.read(file, span),), None)
+
+    def _package(self, name: str, version: str, span: Span) -> Package:
+        """One that is refused is read and reported once, however often it is imported."""
+        identity = f"{name}@{version}"
+        if identity in self._refused:
+            raise CompileError(*self._refused[identity])
+        try:
+            return self._resolver.find(name, version, span)
+        except CompileError as refusal:
+            self._refused[identity] = refusal.diagnostics
+            raise
 
 
 @cache

@@ -14,6 +14,7 @@ import msgspec
 
 import nm_core as nm
 from nm_core.artifacts import artifact_source, read_artifact, text_digest
+from nm_core.diagnostics import phrase
 from nm_core.identity import CONTRACT_VERSION, oracle_identity
 from nm_core.plugins.first_party import ROOT_DISTRIBUTION
 from nm_passes.packages.lock import check_entries
@@ -42,7 +43,9 @@ def write_record(
 
 def read_record(path: Path) -> Record:
     source = artifact_source(path, schema.MOST_BYTES)
-    record = read_artifact(source, {schema.RECORD: Record}, limit=schema.MOST_BYTES)
+    record = read_artifact(
+        source, {schema.RECORD: Record}, limit=schema.MOST_BYTES, wanted=phrase("record.a-record")
+    )
     check_entries(record.packages, source, "packages")
     return record
 
@@ -64,14 +67,14 @@ def make_record(
     probabilities = None if result.probabilities is None else dict(result.probabilities)
     return Record(
         format=schema.RECORD,
-        contract_version=CONTRACT_VERSION,  # type: ignore[arg-type]
+        contract_version=CONTRACT_VERSION,
         versions=_versions(program.registry.find(nm.Backend, result.backend).plugin),
         source=schema.Entry(_path_from(folder, entry.path), text_digest(entry.text)),
         imports={name: text_digest(source.text) for name, source in imports_of(program).items()},
         packages=lock_of(program),
         settings=compilation_of(program.options),
         parameters={name: tuple(map(float, values)) for name, values in module.parameters},
-        oracles=msgspec.convert(oracles, dict[str, schema.Oracle]),
+        oracles=oracles,
         instantiations=msgspec.convert(instances, dict[str, schema.Instantiation]),
         specializations=msgspec.convert(
             report["specializations"], tuple[schema.Specialization, ...]

@@ -8,6 +8,7 @@ from msgspec import Meta, field
 from nm_core.artifacts import Closed, Count, Digest, check_size
 from nm_core.diagnostics import error
 from nm_core.files import write_files
+from nm_core.identity import ContractVersion, Identity
 from nm_core.profiles import MOST_SHOTS
 from nm_passes.packages.lock import Locked
 
@@ -15,7 +16,6 @@ RECORD = "nm-experiment@0.1"
 SNAPSHOT = "nm-snapshot@0.1"
 MOST_BYTES = 128 << 20
 
-Contract = Literal["0.2.0-experimental"]
 Feature = Literal["comptimeConst", "genericOracles", "genericSimon", "oracleAdapters"]
 
 
@@ -35,30 +35,6 @@ class Entry(Closed, frozen=True):
     path: Annotated[str, Meta(pattern=r"^[^\x00]+\Z")] | None
     """From the record's own folder."""
     integrity: Digest
-
-
-class Widths(Closed, frozen=True):
-    inputs: Count
-    outputs: Count
-    clean: Count
-
-
-class Argument(Closed, frozen=True):
-    name: str
-    value: int
-
-
-class Oracle(Closed, frozen=True):
-    contract_version: Contract
-    module: str
-    name: str
-    kind: str
-    package: str | None
-    widths: Widths
-    arguments: tuple[Argument, ...]
-    tier: str
-    artifact_hash: str
-    identity: Digest
 
 
 class Instantiation(Closed, frozen=True):
@@ -94,7 +70,7 @@ class Result(Closed, frozen=True):
 
 class Record(Closed, frozen=True):
     format: str
-    contract_version: Contract
+    contract_version: ContractVersion
     versions: dict[str, str]
     source: Entry
     imports: dict[str, Digest]
@@ -102,7 +78,7 @@ class Record(Closed, frozen=True):
     packages: tuple[Locked, ...]
     settings: Compilation
     parameters: dict[str, tuple[float, ...]]
-    oracles: dict[str, Oracle]
+    oracles: dict[str, Identity]
     instantiations: dict[str, Instantiation]
     """Both by the name of the concrete routine."""
     specializations: tuple[Specialization, ...]
@@ -114,7 +90,7 @@ class Record(Closed, frozen=True):
 
 class Snapshot(Closed, frozen=True):
     format: str
-    contract_version: Contract
+    contract_version: ContractVersion
     compiler: str
     entry: str
     files: dict[str, str]

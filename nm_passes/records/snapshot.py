@@ -3,11 +3,11 @@
 import json
 import os
 import shutil
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import nm_core as nm
 from nm_core.artifacts import artifact_source, read_artifact, sealed
-from nm_core.diagnostics import error
+from nm_core.diagnostics import error, phrase
 from nm_core.files import write_files
 from nm_core.identity import CONTRACT_VERSION
 from nm_core.json_fields import locate
@@ -39,7 +39,7 @@ def make_snapshot(path: Path, program: nm.Program) -> Snapshot:
             }
     draft = Snapshot(
         format=schema.SNAPSHOT,
-        contract_version=CONTRACT_VERSION,  # type: ignore[arg-type]
+        contract_version=CONTRACT_VERSION,
         compiler=nm.__version__,
         entry=entry,
         files={name: source.text for name, source in sources.items()},
@@ -53,7 +53,12 @@ def make_snapshot(path: Path, program: nm.Program) -> Snapshot:
 
 def read_snapshot(origin: Path | nm.Source) -> Snapshot:
     source = artifact_source(origin, schema.MOST_BYTES)
-    snapshot = read_artifact(source, {schema.SNAPSHOT: Snapshot}, limit=schema.MOST_BYTES)
+    snapshot = read_artifact(
+        source,
+        {schema.SNAPSHOT: Snapshot},
+        limit=schema.MOST_BYTES,
+        wanted=phrase("record.a-snapshot"),
+    )
     _check_paths(snapshot, source)
     check_entries(snapshot.lock, source, "lock")
     if snapshot != sealed(snapshot):
@@ -88,20 +93,20 @@ def _check_paths(snapshot: Snapshot, origin: Path | nm.Source) -> None:
             return error(key, name=origin, **words)
         return error(key, locate(origin, *field), name=origin.name, **words)
 
-    folded = {name.casefold(): name for name in snapshot.files}
-    for name in snapshot.files:
-        parts = name.casefold().split("/")
+    # In this order, a file comes just before any that has its name, or takes it for a folder.
+    previous = None
+    for parts, name in sorted((name.casefold().split("/"), name) for name in snapshot.files):
         if (
             len(name) > _LONGEST_PATH
             or not name.isprintable()
             or {*name} & {"\\", ":"}
             or any(part.rstrip(". ") in ("", "nm.toml", LOCK) for part in parts)
-            or folded[name.casefold()] != name
-            or any(str(above) in folded for above in PurePosixPath(name.casefold()).parents)
+            or (previous and parts[: len(previous)] == previous)
         ):
             raise refusal(
                 "record.bad-path", "files", name, field="files", path=json.dumps(name[:100])
             )
+        previous = parts
     if snapshot.entry not in snapshot.files:
         raise refusal("record.no-entry", "entry")
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from nm_core import CompileError, Compiler, Diagnostic, Program, Source, Span
 from nm_core.artifacts import sealed
-from nm_core.diagnostics import Phrase, diagnostic
+from nm_core.diagnostics import diagnostic
 from nm_core.ir import Routine
 from nm_core.json_fields import locate
 from nm_core.options import Settings
@@ -35,7 +35,7 @@ class Kernel:
     ) -> None:
         self._plan, self._source = plan, source
         program = compiler.attempt(self._text(scratch=0), **settings)
-        # Only the front end can work out the scratch of a generic oracle, and its refusal says.
+        # Only the front end can work out a generic oracle's scratch, which its refusal carries.
         if scratch := _scratch_wanted(program):
             program = compiler.attempt(self._text(scratch), **settings)
         if not program.ok:
@@ -106,7 +106,5 @@ def _is_ours(span: Span | None) -> bool:
 
 
 def _scratch_wanted(program: Program) -> int:
-    for words in (found.words for found in program.diagnostics if _is_ours(found.span)):
-        if isinstance(words, Phrase) and words.key == "adapter.clean-missing":
-            return cast(int, words.arguments["wanted"])
-    return 0
+    ours = (found.data for found in program.diagnostics if _is_ours(found.span))
+    return next((cast(int, data["scratch"]) for data in ours if "scratch" in data), 0)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from nm_core import CompileError, Source
 from nm_core.artifacts import Closed, artifact_source, canonical_json, read_artifact
-from nm_core.diagnostics import error
+from nm_core.diagnostics import error, phrase
 from nm_core.json_fields import locate
 from nm_core.profiles import Profile
 from nm_passes.precondition.hidden_mask import FROZEN_SIZES
@@ -55,7 +55,12 @@ def plan_source(path: Path) -> Source:
 def read_plan(source: Source) -> Plan:
     """A plan that is sound under some profile, or a `CompileError` that names the field."""
     written = read_artifact(
-        source, {"0.1": _Written}, version_field="version", limit=MOST_PLAN_BYTES, code=BAD_PLAN
+        source,
+        {"0.1": _Written},
+        version_field="version",
+        limit=MOST_PLAN_BYTES,
+        code=BAD_PLAN,
+        wanted=phrase("simon.a-plan"),
     )
     fields = written.to_json()
     for extra in sorted(fields.keys() - set(Plan.__struct_fields__)):

@@ -117,6 +117,12 @@ def test_a_cancelled_proof_writes_nothing(monkeypatch):
     assert not Path("new.json").exists()
 
 
+def test_a_file_without_an_adapter_is_told_how_to_have_one():
+    Path("plain.nm").write_text("fn main() {}")
+    (found,) = adapter("write", "plain.nm", "-o", "new.json").json["diagnostics"]
+    assert "derive phase_oracle" in found["hint"]
+
+
 def test_the_source_is_never_the_output():
     Path("out.json").symlink_to("main.nm")
     assert adapter("write", "main.nm", "-o", "out.json").codes == ["NM-FILE-004"]

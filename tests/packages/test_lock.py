@@ -151,6 +151,16 @@ def test_a_damaged_lock_names_its_field_and_is_left_alone(old, new, said):
     assert Path("nm.lock").read_bytes() == damaged
 
 
+def test_a_fault_is_reported_once_however_many_imports_meet_it():
+    succeeds("lock")
+    calls = "package.acme.marks@1.2.3::both(q);" * 3
+    edit("main.nm", "fn main", f"circuit more(q: QReg<2>) {{ {calls} }} fn main")
+    edit(f"{FOLDER}/steps.nm", "CNOT", "CZ")
+    assert refusal("check", "main.nm").startswith(DRIFT)
+    edit("nm.lock", "nm-lock@0.1", "nm-lock@9")
+    assert refusal("check", "main.nm").startswith("NM-ARTIFACT-003")
+
+
 def test_locking_a_missing_folder_writes_nothing():
     assert refusal("lock", "typo") == "NM-PACKAGE-001: there is no folder typo"
     assert not Path("nm.lock").exists()

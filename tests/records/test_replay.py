@@ -240,6 +240,10 @@ def test_a_damaged_record_names_its_field(old, new, said):
     assert said in refusal("replay", "run.json")
 
 
+def test_a_source_given_for_a_record_is_told_what_was_wanted():
+    assert "main.nm should be a record" in refusal("replay", "main.nm")
+
+
 def test_an_oversized_record_is_neither_read_nor_written(monkeypatch):
     record()
     before = Path("run.json").read_bytes()

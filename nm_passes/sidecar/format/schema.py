@@ -6,8 +6,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from nm_core.artifacts import Count, Digest, json_digest
-from nm_core.ir import OracleKind
-from nm_core.verdicts import Tier
+from nm_core.identity import Argument, Identity
 from nm_passes.sidecar.format.carrier import Carrier, StatementSpan
 from nm_passes.sidecar.format.comptime import ComptimeRecord
 from nm_passes.sidecar.format.listing import Listing
@@ -23,11 +22,6 @@ class Features(Record, frozen=True):
     comptime_const: bool
     oracle_adapters: bool
     generic_simon: bool
-
-
-class Argument(Record, frozen=True):
-    name: str
-    value: int
 
 
 class Declaration(Record, frozen=True):
@@ -48,25 +42,6 @@ class Instantiation(Record, frozen=True):
     """Its place among the declarations."""
     arguments: tuple[Argument, ...]
     width: Count
-
-
-class Widths(Record, frozen=True):
-    inputs: Count
-    outputs: Count
-    clean: Count
-
-
-class Identity(Record, frozen=True):
-    contract_version: Literal["0.2.0-experimental"]
-    module: str
-    name: str
-    kind: OracleKind
-    package: str | None
-    widths: Widths
-    arguments: tuple[Argument, ...]
-    tier: Tier
-    artifact_hash: Digest
-    identity: Digest
 
 
 class OracleSite(Record, frozen=True):

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 
-import msgspec
 from msgspec.structs import replace
 
 from nm_core import Context, Program
 from nm_core.identity import oracle_identity
 from nm_passes.sidecar.format.listing import Listing
-from nm_passes.sidecar.format.schema import Identity, Oracle, OracleSite
+from nm_passes.sidecar.format.schema import Oracle, OracleSite
 from nm_passes.sidecar.reading.oracles import remade_oracle
 from nm_passes.sidecar.reading.rebuilding import Rebuilder
 from nm_passes.sidecar.writing.expansion import ExpandedCall
@@ -20,7 +19,7 @@ def oracle_records(
     context, records = Context(program.options, program.registry), []
     for oracle in program.module.oracles:
         proof, contract = program.proofs[oracle.name], oracle.contract
-        identity = msgspec.convert(oracle_identity(oracle, proof), Identity)
+        identity = oracle_identity(oracle, proof)
         record = Oracle(oracle.name, identity, dict(proof.artifact))
         if contract and (call := calls.get(oracle.name)):
             roles = contract.inputs, contract.outputs, contract.clean

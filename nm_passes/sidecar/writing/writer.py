@@ -12,6 +12,7 @@ from nm_core import Program, Source, ir
 from nm_core.artifacts import text_digest
 from nm_core.diagnostics import error
 from nm_core.diagnostics.render import printable
+from nm_core.identity import Argument
 from nm_core.pipeline.plan import select_passes
 from nm_core.plugins.first_party import is_first_party
 from nm_passes.packages.workspace import Workspace
@@ -123,7 +124,7 @@ def _instances(
                 line=origin.span.line if origin.span else 0,
             )
             place = places.setdefault(declaration, len(places))
-            arguments = tuple(schema.Argument(*argument) for argument in origin.arguments)
+            arguments = tuple(Argument(*argument) for argument in origin.arguments)
             instances.append(schema.Instantiation(routine.name, place, arguments, routine.width))
     return tuple(places), tuple(instances)
 
