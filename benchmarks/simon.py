@@ -30,14 +30,14 @@ BALANCE = "deutsch_jozsa(x, out, oracle: f)"
 PROMISES = (
     (
         "affine",
-        "a parity",
+        "A parity",
         10_000,
         "for i in 0..<10000 { CNOT(x[i], out); }",
         "bernstein_vazirani(x, out, oracle: f)",
     ),
     (
         "constant_or_balanced",
-        "a path of products",
+        "A path of products",
         1001,
         "for i in 1..<1001 { CCNOT(x[i - 1], x[i], out); } CNOT(x[0], out);",
         BALANCE,
@@ -49,7 +49,13 @@ PROMISES = (
         "CNOT(x[0], out); ctrl(x[1..999]) @ X(out);",
         BALANCE,
     ),
-    ("hidden_mask", "`scrambled`", 1000, "", "simon(x, out, oracle: scrambled)"),
+    (
+        "hidden_mask",
+        "The example's nonlinear `scrambled`",
+        1000,
+        "",
+        "simon(x, out, oracle: scrambled)",
+    ),
 )
 
 
@@ -92,11 +98,11 @@ def plan_rows(folder: Path) -> Iterator[list[str]]:
             [sys.executable, __file__, "aer", oracle, str(size), str(attempts)], 20
         )
         aer = (
-            [f"{float(printed):.3f}", f"{float(printed) / ours:.1f}"]
+            [f"{float(printed):.4f}", f"{float(printed) / ours:.1f}"]
             if printed
             else ["over 20", "-"]
         )
-        yield [f"`{oracle}`", str(size), str(attempts), f"{command:.2f}", f"{ours:.3f}", *aer]
+        yield [f"`{oracle}`", str(size), str(attempts), f"{command:.2f}", f"{ours:.4f}", *aer]
 
 
 def promise_rows(folder: Path) -> Iterator[list[str]]:
@@ -118,7 +124,7 @@ def main(part: str = "", *arguments: str) -> None:
         folder = Path(shutil.copytree(EXAMPLE, Path(scratch) / "simon"))
         if part != "promises":
             header = [
-                "oracle",
+                "Simon oracle",
                 "N",
                 "attempts",
                 "`nm simon`, s",
@@ -128,7 +134,7 @@ def main(part: str = "", *arguments: str) -> None:
             ]
             print_table(header, plan_rows(folder))
         if part != "plans":
-            print_table(["promise", "function", "N", "whole compile, s"], promise_rows(folder))
+            print_table(["Promise", "Function", "N", "Seconds"], promise_rows(folder))
 
 
 if __name__ == "__main__":
