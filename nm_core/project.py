@@ -93,7 +93,10 @@ class Table:
         try:
             return cls(tomllib.loads(source.text), source)
         except (ValueError, RecursionError) as failure:
-            raise error("config.not-toml", _failed_at(source, failure), reason=failure) from None
+            span = _failed_at(source, failure)
+            if span.text.isascii():
+                raise error("config.not-toml", span, reason=failure) from None
+            raise error("config.stray-character", span, number=ord(span.text)) from None
 
     def allow(self, *keys: str) -> "Table":
         for key in self.values:

@@ -68,3 +68,15 @@ def test_an_unreadable_folder_is_not_passed_over(monkeypatch):
     Path("a.nm").write_text(FAILING.replace("== 1", "== 0"))
     monkeypatch.setattr(os, "scandir", scan)
     assert nm_cli("test", "--json").codes == ["NM-FILE-001"]
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [('profile\u00a0= "full"', "U+00A0"), ("profile = \u201cfull\u201d", "U+201C")],
+)
+def test_a_pasted_character_in_the_project_file_is_named(line, named):
+    Path("main.nm").write_text(FLIP)
+    Path("nm.toml").write_text(f"# café\n{line}\n", encoding="utf-8")
+    (found,) = nm_cli("check", "main.nm", "--json").json["diagnostics"]
+    assert (found["code"], found["line"]) == ("NM-CONFIG-001", 2)
+    assert named in found["message"]

@@ -24,6 +24,7 @@ CASES = sorted(path.name for pattern in ("*.bad.*", "*.case") for path in EXAMPL
 STEP = re.compile(r"^\$ (.*)\n|^--- (.*)\n((?:(?!\$ |--- ).*\n)*)", re.MULTILINE)
 
 WITHOUT_A_CASE = {
+    "NM-EXEC-011": "its figure is measured from the pace of a run",
     "NM-EXPORT-008": "a fault in our lowering; a plugin's is caught earlier",
     "NM-PLUGIN-002": "an installation that lacks one of our plugins",
     "NM-SERVER-005": "a crash of the compiler's process",
