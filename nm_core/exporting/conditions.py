@@ -13,6 +13,7 @@ MOST_TESTS = 2048
 _MOST_WORK = 60_000_000
 _OPERATOR_WORK = 20
 """Each test looks at the whole condition, where a bit is one unit of work."""
+_FEW_BITS = 8
 _DIGITS = bytes.maketrans(b"\0\1\2", b"01?")
 
 Case = dict[int, int]
@@ -31,10 +32,10 @@ def decide(condition: Expr, span: Span | None = None) -> Decision:
     decision = Decision([], [])
     work = sum(1 if type(node) is Bit else _OPERATOR_WORK for node in subexpressions(condition))
     pending: list[Case] = [{}]
-    tests = 0
+    estimator, tests = _Estimator(), 0
     while pending:
-        case = pending.pop()
-        found = _Estimator(case).truth(condition)
+        case = estimator.known = pending.pop()
+        found = estimator.truth(condition)
         if found.low == found.high:
             (decision.holds if found.low else decision.fails).append(case)
             continue
@@ -70,17 +71,28 @@ def _either(surely: bool, surely_not: bool, bit: int) -> _Range:
 class _Estimator:
     """Interval arithmetic, so that a comparison of n bits needs n tests and not 2^n."""
 
-    def __init__(self, known: Case) -> None:
-        self._known = known
+    def __init__(self) -> None:
+        self.known: Case = {}
+        self._reads: dict[int, list[int]] = {}
+        self._truths: dict[tuple[int | None, ...], _Range] = {}
 
     def truth(self, expr: Expr) -> _Range:
         value = self._range(expr)
         return _either(value.low > 0 or value.high < 0, value.low == value.high == 0, value.bit)
 
+    def _remembered_truth(self, term: Expr) -> _Range:
+        """One test changes few of the terms of a long `&&` or `||`."""
+        if (bits := self._reads.get(id(term))) is None:
+            bits = self._reads[id(term)] = bits_read(term)
+        if len(bits) > _FEW_BITS:
+            return self.truth(term)
+        key = id(term), *map(self.known.get, bits)
+        return self._truths.get(key) or self._truths.setdefault(key, self.truth(term))
+
     def _range(self, expr: Expr) -> _Range:
         match expr:
             case Bit(index):
-                value = self._known.get(index)
+                value = self.known.get(index)
                 return _Range(0, 1, index) if value is None else _Range(value, value)
             case Const(str() as text):
                 return self._range(Const(int(text[::-1] or "0", 2)))
@@ -101,7 +113,7 @@ class _Estimator:
                 inner = self.truth(operand)
                 return _Range(1 - inner.high, 1 - inner.low, inner.bit)
             case Apply("&&" | "||" as operator, operands):
-                parts = [self.truth(operand) for operand in operands]
+                parts = list(map(self._remembered_truth, operands))
                 join = min if operator == "&&" else max
                 bit = next((part.bit for part in parts if not part.is_exact), -1)
                 return _Range(join(p.low for p in parts), join(p.high for p in parts), bit)
@@ -116,7 +128,7 @@ class _Estimator:
 
     def _digits(self, operands: tuple[Expr, ...]) -> tuple[str, int]:
         """A bit string, last bit first, with `?` where it is open, and what the first `?` needs."""
-        known = self._known.get
+        known = self.known.get
         values = [known(op.index, 2) if type(op) is Bit else self._digit(op) for op in operands]
         digits = bytes(values).translate(_DIGITS).decode()
         return digits[::-1], self.truth(operands[digits.rindex("?")]).bit if "?" in digits else -1
@@ -127,10 +139,10 @@ class _Estimator:
 
     def _exactly(self, expr: Expr) -> _Range:
         read = bits_read(expr)
-        if unknown := [bit for bit in read if bit not in self._known]:
+        if unknown := [bit for bit in read if bit not in self.known]:
             return _Range(-math.inf, math.inf, unknown[0])
         # Bits 0 and 1 of this evaluation hold the values 0 and 1.
-        return self._range(Const(evaluate(rename_bits(expr, self._known), (0, 1))))
+        return self._range(Const(evaluate(rename_bits(expr, self.known), (0, 1))))
 
 
 def _sum(parts: list[_Range]) -> _Range:

@@ -73,7 +73,7 @@ class _Sizes:
             case Call():
                 return 1 + (len(op.wires) + len(op.bits)) // 16 + self._callees[op.routine]
             case Repeat() if not (self._keep and self._keep(op)):
-                return op.count * self.of(op.body) if budget_of(op.body).operations else 0
+                return op.count * self.of(op.body) if budget_of(op.body).operations else 1
             case Controlled():
                 return self.of(op.body) + max(len(op.controls) - 2, 0) * budget_of(op.body).gates
             case Within():
@@ -87,7 +87,7 @@ class _Sizes:
             case If():
                 return max(WHOLE, len(bits_read(op.condition))) + self.of(op.body + op.otherwise)
         assert not isinstance(op, Gate)
-        return self.of(op.body)
+        return max(self.of(op.body), 1)
 
     def passing(self, body: Body, room: int) -> Span | None:
         """The first operation that does not fit or, in a call, what is too large by itself."""

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from nm_core import Target
 from nm_core.diagnostics import CompileError, error
 from nm_core.gates import spelling
-from nm_core.ir import Gate, Operation, Wires
+from nm_core.ir import Gate, Wires
 from nm_core.plugins.exporter import MOST_OPERATIONS
-from nm_passes.lower.identities import TooLarge, identities
+from nm_passes.lower.identities import MOST_CONTROLS, TooLarge, identities
 from nm_passes.lower.one_qubit import OneQubitRoutes
 
 
@@ -27,7 +27,7 @@ class Synthesiser:
             if lowered is None:
                 raise self._refusal(gate)
         except TooLarge:
-            raise too_large(gate) from None
+            raise _too_large(gate) from None
         return lowered
 
     def count(self, gate: Gate, width: int) -> int:
@@ -35,7 +35,7 @@ class Synthesiser:
         try:
             return len(self._template(gate, _spare(gate, width)) or (gate,))
         except TooLarge:
-            raise too_large(gate) from None
+            raise _too_large(gate) from None
 
     def _refusal(self, gate: Gate) -> CompileError:
         name = spelling(gate.name, len(gate.controls))
@@ -113,5 +113,7 @@ def idle_wires(busy: Collection[int], count: int) -> Wires:
     return tuple(sorted(set(range(len(busy) + count)).difference(busy))[:count])
 
 
-def too_large(at: Operation) -> CompileError:
-    return error("export.too-large", at.span, limit=MOST_OPERATIONS)
+def _too_large(gate: Gate) -> CompileError:
+    if len(gate.controls) > MOST_CONTROLS:
+        return error("export.too-many-controls", gate.span, limit=MOST_CONTROLS)
+    return error("export.too-large", gate.span, limit=MOST_OPERATIONS)

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nm_core import Target
+from nm_core.diagnostics import error
 from nm_core.exporting.sizes import WHOLE
 from nm_core.ir import (
     Adjoint,
@@ -31,7 +32,7 @@ from nm_core.ir import (
     budget_of,
 )
 from nm_core.plugins.exporter import MOST_OPERATIONS
-from nm_passes.lower.synthesis import Synthesiser, idle_wires, too_large
+from nm_passes.lower.synthesis import Synthesiser, idle_wires
 
 
 class _Use(Struct, frozen=True):
@@ -65,7 +66,7 @@ class _Shared(Struct):
     def grow(self, size: int, at: Operation) -> None:
         self.size += size
         if self.size > WHOLE * MOST_OPERATIONS:
-            raise too_large(at)
+            raise error("export.too-large", at.span, limit=MOST_OPERATIONS)
 
 
 class _Variant:

@@ -184,7 +184,7 @@ def test_clifford_and_t_is_exact_where_it_can_be(name, controls, angle):
         (controlled("T", 1), 3, "clifford+t", "NM-EXPORT-001", "ctrl(1) @ T"),
         (mcx(1), 2, "rz,sx", "NM-EXPORT-001", "CNOT"),
         (mcx(3), 4, "clifford+t", "NM-EXPORT-002", "ctrl(3) @ X"),
-        (mcx(60_000), 60_001, "rz,sx,cx", "NM-EXPORT-003", "10,000,000"),
+        (mcx(60_000), 60_001, "rz,sx,cx", "NM-EXPORT-003", "50,000 controls"),
     ],
 )
 def test_what_cannot_be_lowered_is_named(gate, width, basis, code, named):
