@@ -85,12 +85,6 @@ def memory_refusal(job: Job, qubits: int, needed: int) -> Refusal | None:
     return Refusal(phrase("exec.too-large", qubits=qubits, **sizes))
 
 
-def dense_refusal(job: Job, axes: int, amplitude_bytes: int) -> Refusal | None:
-    """Why a dense state on some of a job's qubits is not allowed, if it is not."""
-    too_wide = width_refusal(job, job.profile.statevector_qubits)
-    return too_wide or memory_refusal(job, axes, amplitude_bytes << axes)
-
-
 def check_result_size(job: Job, rows: int, characters: int) -> None:
     """Refuses a result of so many different rows that their text would not fit."""
     check_result_bytes(job, rows * (characters * 5 // 4 + 160))

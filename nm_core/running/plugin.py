@@ -4,7 +4,7 @@ from nm_core import Backend, hookimpl
 from nm_core.diagnostics import phrase
 from nm_core.plugins.backend import Estimate, Job, Refusal
 from nm_core.running import costs
-from nm_core.running.limits import dense_refusal
+from nm_core.running.limits import memory_refusal, width_refusal
 
 NM_API = 1
 
@@ -12,7 +12,8 @@ _COPIES = 4  # The state, a spare one, and the temporaries of one gate.
 
 
 def assess(job: Job) -> Estimate | Refusal:
-    if refusal := dense_refusal(job, job.width, 16 * _COPIES):
+    too_wide = width_refusal(job, job.profile.statevector_qubits)
+    if refusal := too_wide or memory_refusal(job, job.width, 16 * _COPIES << job.width):
         return refusal
     seconds = min(costs.one_by_one(job), costs.batched(job))
     reason = phrase("exec.suits-reference", qubits=job.width)

@@ -13,8 +13,7 @@ from nm_core.plugins.backend import Backend, Estimate, Job, Refusal
 from nm_core.plugins.loading import blaming, load
 from nm_core.plugins.registry import Registry
 from nm_core.program import Program
-from nm_core.running.entanglement import expected_axes
-from nm_core.running.limits import cannot_run, dense_refusal, usable_memory, width_refusal
+from nm_core.running.limits import cannot_run, usable_memory, width_refusal
 from nm_core.running.survey import non_clifford
 
 AUTO = "auto"
@@ -133,7 +132,7 @@ def _assess(backend: Backend, job: Job) -> Estimate | Refusal:
 
 def _advice(job: Job, missing: list[str]) -> Phrase:
     for name in missing:
-        if _would_run(job, name):
+        if _might_run(job, name):
             command = first_party.install_command(first_party.OFFERED_BY["Backend", name])
             return phrase("exec.install", backend=name, command=command)
     if width_refusal(job, job.profile.statevector_qubits):
@@ -141,8 +140,8 @@ def _advice(job: Job, missing: list[str]) -> Phrase:
     return phrase("exec.shrink")
 
 
-def _would_run(job: Job, name: str) -> bool:
+def _might_run(job: Job, name: str) -> bool:
     if name == "stabilizer":
         too_wide = width_refusal(job, job.profile.stabilizer_qubits)
         return not (too_wide or non_clifford(job.entry.routine))
-    return name == "statevector" and not dense_refusal(job, expected_axes(job), 16)
+    return name == "statevector" and not width_refusal(job, job.profile.statevector_qubits)

@@ -8,6 +8,8 @@ import pytest
 from nm_backend_statevector.dense.engine import Engine
 from nm_backend_statevector.planning.classical import ClassicalRun
 from nm_backend_statevector.state import Statevector
+from qiskit import QuantumCircuit, qasm2, transpile
+from qiskit.circuit.library import get_standard_gate_name_mapping
 
 import nm_core as nm
 from nm_core.ir import Controlled, Repeat, Within
@@ -61,6 +63,23 @@ def test_scratch_takes_no_axis_and_tables_are_reused(toffoli, kickback, flat, ca
     assert_amplifies(width, tuple(gates(body)) if flat else body)
     assert calls["scan"] <= 4
     assert calls["_sweep"] <= 3
+
+
+@pytest.mark.parametrize("basis", [["u", "cx"], ["rz", "sx", "x", "cz"], ["rz", "sx", "x", "ecr"]])
+@pytest.mark.parametrize("toffoli", ["plain", "relative-phase"])
+def test_scratch_takes_no_axis_once_qiskit_has_resynthesised_it(toffoli, basis):
+    clauses = random_clauses(6, 12)
+    width, body = sat_search(6, clauses, 2, toffoli)
+    circuit, known = QuantumCircuit(width), get_standard_gate_name_mapping()
+    for step in (step for step in gates(body) if step.targets):
+        base, controls = known[step.name.lower()], len(step.controls)
+        whole = base.control(controls, annotated=False) if controls else base
+        circuit.append(whole, [*step.controls, *step.targets])
+    lowered = transpile(circuit, basis_gates=basis, optimization_level=2, seed_transpiler=1)
+    chances = nm.run(nm.compile(qasm2.dumps(lowered)), memory=1 << 20).probabilities
+    marked = [f"{x:041b}"[::-1] for x in solutions(6, clauses)]
+    angle = math.asin(math.sqrt(len(marked) / 64))
+    assert sum(chances[key] for key in marked) == pytest.approx(math.sin(5 * angle) ** 2)
 
 
 def test_an_oracle_that_counts_in_fourier_space_is_a_table_too():

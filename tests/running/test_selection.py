@@ -5,13 +5,13 @@ from itertools import pairwise
 import pytest
 
 import nm_core as nm
-from nm_core.ir import Controlled, Within
+from nm_core.ir import Apply, Bit, Controlled, If, Measure, Repeat, Reset, Within
 from nm_core.plugins.backend import Estimate
 from nm_core.running import selection
 from nm_core.running.limits import size_text, usable_memory
 from nm_core.running.selection import execution_warnings
 from nm_core.semantics.outcomes import Outcomes
-from tests.support.running import gate, measuring
+from tests.support.running import gate, measuring, program_of
 from tests.support.searches import TOFFOLIS, random_clauses, sat_search
 
 
@@ -25,6 +25,9 @@ def ghz(width, profile="full"):
     return measuring(
         width, [gate("H", 0), *(gate("X", 0, w) for w in range(1, width))], None, profile
     )
+
+
+SPREAD = [gate("H", wire) for wire in range(50)]
 
 
 def refusal(program, **arguments):
@@ -77,13 +80,42 @@ def test_what_cannot_fit_is_refused_with_the_memory_that_it_needs():
     assert execution_warnings(dense(40))
 
 
-def test_axes_that_the_estimate_missed_are_refused_before_they_are_allocated():
-    spread = [gate("H", wire) for wire in range(50)]
+@pytest.mark.parametrize(
+    "body",
+    [
+        [
+            *SPREAD,
+            *(gate("T", wire, wire + 1) for wire in range(49)),
+            *(gate("Ry", w, angles=(1.0,)) for w in range(50)),
+        ],
+        [*SPREAD, *(gate("X", wire, wire + 1, wire + 50) for wire in range(49))],
+        [Repeat(1000, dense(50).main.routine.body[:-1])],
+    ],
+)
+def test_check_warns_of_the_axes_that_a_run_would_reach(body):
+    program = measuring(100, body)
+    (warning,) = execution_warnings(program)
+    assert "statevector: 50 qubits need 16 PiB" in warning.message
+    assert "statevector: 50 qubits need 16 PiB" in refusal(program).message
+
+
+def test_axes_that_come_after_a_measurement_are_refused_before_they_are_allocated():
+    program = measuring(50, [Reset((0,)), *dense(50).main.routine.body[:-1]])
+    assert "the first 17 qubits need 2 MiB" in refusal(program, memory=3 << 19).message
+
+
+def test_axes_that_only_large_tables_reveal_are_refused_before_they_are_allocated():
     logic = [gate("Z", wire, wire + 1, wire + 2) for wire in range(48)]
-    program = measuring(50, [*spread, *logic, *spread])
-    assert (
-        "the first 17 qubits need 2 MiB" in refusal(program, memory=(1 << 20) + (1 << 19)).message
-    )
+    program = measuring(50, [*SPREAD, *logic, *SPREAD])
+    assert "the first 17 qubits need 2 MiB" in refusal(program, memory=3 << 19).message
+
+
+def test_a_wide_clifford_circuit_with_any_feedback_goes_to_the_backend_that_is_sure_of_it():
+    coins = [gate("H", 0), gate("H", 1), Measure((0, 1), (0, 1))]
+    feedback = If(Apply("&", (Bit(0), Bit(1))), (gate("S", 2),))
+    cluster = [*SPREAD, *(gate("Z", wire, wire + 1) for wire in range(49)), *SPREAD]
+    body = [*coins, feedback, *cluster, *(gate("X", 8000 - 1, w) for w in range(3))]
+    assert nm.run(program_of(8000, body, 2), 8).backend == "stabilizer"
 
 
 @pytest.mark.parametrize("toffoli", TOFFOLIS)
@@ -102,7 +134,7 @@ def test_a_missing_plugin_that_could_run_it_is_named(program, name, monkeypatch)
     hint = refusal(program, memory=20 << 20).hint
     assert "pip install" in hint
     assert f"nm_backends/{name}" in hint
-    assert "pip install" not in refusal(dense(40)).hint
+    assert "pip install" not in refusal(dense(40, "frozen")).hint
 
 
 class Stranger:

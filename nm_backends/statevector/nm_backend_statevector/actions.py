@@ -1,10 +1,14 @@
 """What the planner asks of the dense engine. Everything here is on axes, not wires."""
 
-import numpy as np
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from nm_backend_statevector.matrices import Matrix
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 Op = tuple[tuple[int, ...], int, Matrix]
 """Controls, a target and its matrix: the one form of gate, on wires or on axes."""
@@ -29,8 +33,8 @@ class TableFlip(Struct, frozen=True):
 class Relocation(Struct, frozen=True, eq=False):
     """Moves amplitudes into a new state with other axes."""
 
-    sources: NDArray[np.intp]
-    targets: NDArray[np.intp]
+    sources: "NDArray[np.intp]"
+    targets: "NDArray[np.intp]"
     axes: int
 
 

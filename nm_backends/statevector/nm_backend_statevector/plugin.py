@@ -7,7 +7,6 @@ from nm_core import Backend, hookimpl
 from nm_core.diagnostics import phrase
 from nm_core.plugins.backend import Estimate, Job, Refusal
 from nm_core.running import costs
-from nm_core.running.entanglement import expected_axes
 from nm_core.running.limits import memory_refusal, width_refusal
 from nm_core.running.survey import expected_branches, gates_with_few_rounds
 
@@ -32,11 +31,13 @@ def bytes_needed(job: Job, axes: int, tables: int = 0) -> int:
 def assess(job: Job) -> Estimate | Refusal:
     if refusal := width_refusal(job, job.profile.statevector_qubits):
         return refusal
-    axes = expected_axes(job)
-    if refusal := memory_refusal(job, axes, bytes_needed(job, axes)):
-        return refusal
-    reason = phrase("exec.suits-statevector", axes=axes, qubits=job.width)
-    return Estimate(_seconds(job, axes), reason)
+    if bytes_needed(job, job.width) > job.memory:
+        from nm_backend_statevector.rehearsal import least_axes
+
+        axes = least_axes(job)
+        if refusal := memory_refusal(job, axes, bytes_needed(job, axes)):
+            return refusal
+    return Estimate(_seconds(job), phrase("exec.suits-statevector", qubits=job.width))
 
 
 def sample_histories(job: Job, random: "Generator") -> "Outcomes | None":
@@ -44,14 +45,15 @@ def sample_histories(job: Job, random: "Generator") -> "Outcomes | None":
     from nm_core.running.batched import sample_together
 
     batched = costs.batched(job)
-    pays = batched < math.inf and batched < _seconds(job, job.width)
+    pays = batched < math.inf and batched < _seconds(job)
     return sample_together(job, random) if pays else None
 
 
-def _seconds(job: Job, axes: int) -> float:
+def _seconds(job: Job) -> float:
+    """As if every qubit took an axis, so that a backend that is sure to manage goes first."""
     budget = job.entry.routine.budget
     history = (budget.measurements + budget.resets) * costs.A_FORK
-    history += budget.gates * _SECONDS_AN_AMPLITUDE * (1 << axes)
+    history += budget.gates * _SECONDS_AN_AMPLITUDE * (1 << min(job.width, 64))
     planning = gates_with_few_rounds(job.entry.routine, _ROUNDS_PLANNED) * _SECONDS_A_GATE
     return costs.LOADING_KERNELS + planning + history * expected_branches(job)
 

@@ -39,6 +39,7 @@ class ClassicalRun:
 
     def __init__(self, layout: Layout, dense: set[int]) -> None:
         """The `dense` wires are better off with an axis than open."""
+        layout.admit(layout.tables.axes, 1)
         self.skipped: list[Op] = []
         """The ops that it passed over. They commute with the later ones that it took."""
         self.end = 0

@@ -22,7 +22,6 @@ from nm_backend_statevector.matrices import (
     product,
     with_first_column,
 )
-from nm_backend_statevector.planning.relocation import relocate
 from nm_backend_statevector.tables import Tables, set_bits, widened
 
 _DIGITS = 13
@@ -156,6 +155,9 @@ class Layout:
 
     def _anchor(self) -> None:
         """Makes every axis a wire again."""
+        # It needs NumPy, which a rehearsal seldom comes far enough to load.
+        from nm_backend_statevector.planning.relocation import relocate
+
         mask = sum(1 << axis for axis in self.vacant)
         domain = self.tables.cube(mask, sum(value << axis for axis, value in self.vacant.items()))
         values = {wire: self.table(wire) for wire in (*self.axis_of, *self.functions)}

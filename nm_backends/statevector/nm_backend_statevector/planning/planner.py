@@ -22,10 +22,19 @@ _Part = tuple[list[Op], complex] | Repeat
 
 
 class Planner:
-    def __init__(self, layout: Layout, drain: Callable[[int], object]) -> None:
-        """`drain` executes and clears the layout's actions, given the gates planned so far."""
+    def __init__(
+        self,
+        layout: Layout,
+        drain: Callable[[int], object],
+        spend: Callable[[int], None] = lambda ops: None,
+    ) -> None:
+        """`drain` executes and clears the layout's actions, given the gates planned so far.
+
+        `spend` hears of each list of ops before it is planned, and may raise to stop there.
+        """
         self.layout = layout
         self._drain = drain
+        self._spend = spend
         self._planned = self._drained = 0
         self._depth = 0
         self._router = Router(layout)
@@ -50,6 +59,7 @@ class Planner:
         if isinstance(part, Repeat):
             self._repeat(part)
         else:
+            self._spend(len(part[0]))
             self.layout.phase *= part[1]
             self._router.take(list(part[0]), repeated=self._depth > 0)
 
