@@ -52,8 +52,9 @@ class Document:
 
     @property
     def is_nm(self) -> bool:
-        """An OpenQASM document has diagnostics, and no tree."""
-        return not (self.path and self.path.suffix.lower().startswith(".qasm"))
+        """An OpenQASM document has diagnostics, and no tree. So has one too large to compile."""
+        is_qasm = self.path and self.path.suffix.lower().startswith(".qasm")
+        return not is_qasm and len(self.text) <= FULL.source_bytes
 
     @property
     def source(self) -> Source:

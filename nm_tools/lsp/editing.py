@@ -14,6 +14,8 @@ ENABLE_FEATURE = "nm.enableFeature"
 
 def formatting(document: Document) -> list[types.TextEdit]:
     """One edit, of only the part that changes. A file with a syntax error is left as it is."""
+    if not document.is_nm:
+        return []
     before = Source(document.text).text
     try:
         after = format_text(before)

@@ -7,6 +7,7 @@ from IPython.core.error import UsageError
 from IPython.core.magic_arguments import MagicArgumentParser
 
 import nm_core as nm
+from nm_core.diagnostics.wording import locale_language, phrase, worded
 from nm_core.features import FEATURES
 from nm_core.profiles import PROFILES
 from nm_tools.notebook.display import program_bundle
@@ -26,13 +27,17 @@ def _parser() -> Any:
     return parser
 
 
+def _misuse(key: str, **arguments: object) -> UsageError:
+    return UsageError(worded(phrase(key, **arguments), locale_language()))
+
+
 def register(shell: Any) -> None:
     parser = _parser()
 
     def compile_cell(line: str, cell: str) -> None:
         flags = parser.parse_argstring(line)
         if flags.name and not flags.name.isidentifier():
-            raise UsageError(f"{flags.name!r} cannot name a Python variable")
+            raise _misuse("server.not-a-variable", name=flags.name)
         # A cell that fails must not leave its last good program to be run in its place.
         if isinstance(shell.user_ns.get(flags.name), nm.Program):
             del shell.user_ns[flags.name]
@@ -46,7 +51,7 @@ def register(shell: Any) -> None:
         except nm.CompileError as refusal:
             raise UsageError(str(refusal)) from None
         if not program.ok:
-            raise UsageError("the cell did not compile")
+            raise _misuse("server.cell-refused")
         if flags.name:
             shell.user_ns[flags.name] = program
 

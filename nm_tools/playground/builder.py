@@ -49,7 +49,7 @@ def build(request: BuildRequest, session: Session) -> Report:
     program = built.program
     fields = {
         **built.to_json(),
-        **oracle_verdicts(program, request.language),
+        **oracle_verdicts(program, request.language, session),
         "source": built.source,
         "circuit": draw_svg(program.module.oracles[0], pixels=request.width),
         "adapter": _adapter(built, request, session) if built.outputs == 1 else None,
@@ -84,7 +84,7 @@ def _adapter(built: Synthesis, request: BuildRequest, session: Session) -> dict[
         "ok": program.ok,
         "diagnostics": [d.in_language(request.language).to_json() for d in program.diagnostics],
         **program.to_json(),
-        **oracle_verdicts(program, request.language),
+        **oracle_verdicts(program, request.language, session),
         "source": source,
         "addition": addition,
     }

@@ -42,22 +42,24 @@ def verdicts(request: ProgramRequest, session: Session) -> Report:
     module: Module = program.facts["module"] if "proofs" in program.facts else Module()
     fields = {
         **program.to_json(),
-        **oracle_verdicts(program, request.language),
+        **oracle_verdicts(program, request.language, session),
         "routines": [routine.name for routine in module.routines[-MOST_LISTED:]],
     }
     return Report(ok=program.ok, diagnostics=program.diagnostics, fields=fields)
 
 
-def oracle_verdicts(program: nm.Program, language: Language) -> dict[str, object]:
+def oracle_verdicts(program: nm.Program, language: Language, session: Session) -> dict[str, object]:
     oracles = program.facts["module"].oracles if "proofs" in program.facts else ()
     shown = sorted(oracles, key=lambda oracle: oracle.name in program.proofs)[:MOST_ORACLES]
     return {
-        "verdicts": [_verdict(program, oracle, language) for oracle in shown],
+        "verdicts": [_verdict(program, oracle, language, session) for oracle in shown],
         "omittedVerdicts": len(oracles) - len(shown),
     }
 
 
-def _verdict(program: nm.Program, oracle: Routine, language: Language) -> dict[str, object]:
+def _verdict(
+    program: nm.Program, oracle: Routine, language: Language, session: Session
+) -> dict[str, object]:
     assert oracle.contract is not None
     stated = oracle.contract.implements_span
     heading = {
@@ -68,7 +70,11 @@ def _verdict(program: nm.Program, oracle: Routine, language: Language) -> dict[s
         "implements": stated and " ".join(stated.text.split()),
     }
     if proof := program.proofs.get(oracle.name):
-        function = msgspec.to_builtins(describe_function(oracle, proof))
+        # Describing a wide function takes longer than proving it.
+        key = proof.digest, *((register.name, register.size) for register in oracle.registers)
+        function = msgspec.to_builtins(
+            session.recall(key, lambda: describe_function(oracle, proof))
+        )
         account = {"why": worded(tier_reason(oracle, proof), language), "function": function}
         return {**heading, "verdict": "proved", **proof.to_json(), **account}
     cause = next((found for found in program.diagnostics if _blames(found, oracle)), None)

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta
 
 import nm_core as nm
+from nm_core.diagnostics import diagnostic
 from nm_core.profiles import MOST_SHOTS, TOLERANCE
 from nm_core.verifying import TIMEOUT
 from nm_tools.report import Report, program_report
@@ -198,15 +199,24 @@ def test(request: TestRequest, session: Session) -> Report:
     seed = int.from_bytes(os.urandom(4)) if request.seed is None else request.seed
 
     def work() -> Report:
+        entries, titles = tests_of(program), dict.fromkeys(request.titles or ())
         outcomes = [
             run_test(program, entry, request.shots, seed, request.backend)
-            for entry in tests_of(program)
-            if request.titles is None or entry.name in request.titles
+            for entry in entries
+            if request.titles is None or entry.name in titles
         ]
+        found = [each for outcome in outcomes for each in outcome.diagnostics]
+        # A test that was asked for and is not there must not count as passed.
+        known = {entry.name for entry in entries}
+        if missing := [title for title in titles if title not in known]:
+            found.append(diagnostic("server.no-such-test", title=missing[0]))
+        elif not outcomes:
+            found.append(diagnostic("tool.no-tests"))
+        listed = [outcome.in_language(request.language).to_json() for outcome in outcomes]
         return Report(
-            ok=bool(outcomes) and all(outcome.status == "passed" for outcome in outcomes),
-            diagnostics=tuple(found for outcome in outcomes for found in outcome.diagnostics),
-            fields={"seed": seed, "tests": [outcome.to_json() for outcome in outcomes]},
+            ok=not missing and {outcome.status for outcome in outcomes} == {"passed"},
+            diagnostics=tuple(found),
+            fields={"seed": seed, "tests": listed},
         )
 
     return program_report(program, work)

@@ -1,8 +1,9 @@
 """What an operation may use in the child process, and what lasts there between requests."""
 
 import os
+from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
 from msgspec import Meta, field
 
@@ -14,6 +15,10 @@ from nm_core.profiles import FULL
 from nm_passes.packages.reading import OverlaidSource, real
 from nm_tools.worker.proof_cache import ProofCache
 from nm_tools.worker.protocol import Request
+
+T = TypeVar("T")
+
+_MOST_RECALLED = 64
 
 
 class FileRequest(Request, frozen=True, kw_only=True):
@@ -53,6 +58,7 @@ class Session:
         self.proofs = ProofCache()
         self.compiler = Compiler(proof_cache=self.proofs)
         self._last: tuple[object, Program] | None = None
+        self._recalled: dict[Hashable, Any] = {}
 
     def attempt(self, request: ProgramRequest) -> Program:
         """The request's program, which is not `ok` if it has errors."""
@@ -72,6 +78,14 @@ class Session:
         It agrees with the diagnostics that were given, and may be older than the files on disk.
         """
         return self._last[1] if self._last and self._last[0] == _identity(request) else None
+
+    def recall(self, key: Hashable, work: Callable[[], T]) -> T:
+        """A small result that `key` determines, worked out only if that was not done lately."""
+        found: T = self._recalled.pop(key) if key in self._recalled else work()
+        self._recalled[key] = found
+        if len(self._recalled) > _MOST_RECALLED:
+            del self._recalled[next(iter(self._recalled))]
+        return found
 
     def subject(self, request: FileRequest) -> Source | Path:
         """What to compile. A text with no path can import only the standard library."""

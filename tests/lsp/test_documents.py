@@ -4,7 +4,10 @@ from lsprotocol import types
 from pygls.workspace import PositionCodec
 
 from nm_core import Source
-from nm_tools.lsp import trees
+from nm_core.plugins.registry import Registry
+from nm_core.profiles import FULL
+from nm_tools.lsp import editing, outline, trees
+from nm_tools.lsp.documents import Snapshot
 from nm_tools.lsp.positions import Positions
 
 
@@ -31,3 +34,11 @@ def test_a_tree_is_kept_until_its_text_changes_or_room_runs_out(monkeypatch):
     for name in "bcde":
         kept.parse(Source("fn other() {}", name))
     assert kept.parse(Source("fn two() {}", "a")) is not second
+
+
+def test_a_document_too_large_to_compile_is_not_parsed():
+    texts = {"untitled:a": "fn  a() {}", "untitled:b": "fn  b() {}" + " " * FULL.source_bytes}
+    snapshot = Snapshot(texts, [], PositionCodec(), Registry(), trees.Trees(), "en")
+    small, large = snapshot.open.values()
+    assert outline.symbols(small) != [] == outline.symbols(large)
+    assert editing.formatting(small) != [] == editing.formatting(large)

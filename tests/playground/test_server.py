@@ -180,3 +180,10 @@ def test_the_circuit_is_never_that_of_another_text_or_setting(served):
     other = {**oracle, "source": oracle["source"].replace(" z(", " y(")}
     assert served.ask({"op": "circuit", **other})["result"]["routine"] == "y"
     assert not served.ask({"op": "circuit", **other, "experimental": False})["result"]["ok"]
+
+
+def test_a_function_is_described_in_the_names_that_it_has_now(served):
+    for name in "ab":
+        source = f"xor_oracle f({name}: QReg<1>, y: QReg<1>) {{ CNOT({name}, y); }}"
+        result = served.ask({"op": "verdicts", "source": source, "experimental": True})["result"]
+        assert result["verdicts"][0]["function"]["anf"] == {"y[0]": f"{name}[0]"}

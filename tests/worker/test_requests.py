@@ -194,3 +194,17 @@ def test_an_overlay_stands_in_for_the_imports_of_a_saved_file(worker, root):
     (root / "lib.nm").write_text("pub circuit flip(q: QReg<1>) { X(q); }")
     assert check(worker, path="saved.nm")["ok"]
     assert not check(worker, path="saved.nm", overlay={"lib.nm": ""})["ok"]
+
+
+def test_a_test_that_is_not_there_is_no_pass_and_a_failure_is_translated(worker):
+    def tested(*titles):
+        request = {"op": "test", "source": source, "titles": titles, "lang": "tr"}
+        return worker.call(request)["result"]
+
+    body = "let q = qreg[1]; assert bits_to_int(measure_all(q))"
+    source = f'test "zero" {{ {body} == 0; }} test "one" {{ {body} == 1; }}'
+    assert tested("zero")["ok"]
+    for titles in ["zero", "zerro"], []:
+        assert (tested(*titles)["ok"], codes(tested(*titles))) == (False, ["NM-TOOL-007"])
+    failed = tested("one")
+    assert failed["tests"][0]["diagnostics"] == failed["diagnostics"] != []
