@@ -1,14 +1,17 @@
-"""How soon `nm lsp` answers on a 2,000-line file, as an editor sees it over the pipes.
+"""How soon `nm lsp` answers, as an editor sees it over the pipes.
 
-Run: python benchmarks/language_server.py
+python benchmarks/language_server.py [edits|requests]
 """
 
 import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
+import server_inputs as inputs
 from harness import print_machine, print_table
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -90,17 +93,14 @@ def edit(editor, file, text):
     return time.perf_counter() - start
 
 
-def row(name, times, proofs=None):
-    median, worst = (f"{1000 * pick(times):.0f}" for pick in (statistics.median, max))
-    return name, median, worst, *((proofs["new"], proofs["reused"]) if proofs else ("", ""))
-
-
-def rows(editor, file):
+def edit_rows(editor, file):
     text = oracles()
 
     def edits(name, versions):
         times = [edit(editor, file, version) for version in versions]
-        return row(name, times, editor.report(file)["proofs"])
+        median, worst = (f"{1000 * pick(times):.0f}" for pick in (statistics.median, max))
+        proofs = editor.report(file)["proofs"]
+        return name, median, worst, proofs["new"], proofs["reused"]
 
     def replacing(old, new, within=text):
         return [within.replace(old, new(n), 1) for n in range(1, EDITS + 1)]
@@ -112,19 +112,67 @@ def rows(editor, file):
     yield edits("break one oracle", replacing("Z(w[10])", lambda n: f"Z(w[{n % 10}])"))
     yield edits("a half-typed line", replacing("Rz(q[0], 0.1);", lambda n: "Rz(q[0], 0.1"[:n]))
     yield edits("edit a file of plain gates", replacing("0.1)", lambda n: f"0.{n}5)", gates()))
-    for method in "hover", "completion", "definition", "semanticTokens/full":
-        times = []
-        for version in replacing("0.1);", lambda n: f"0.{n}5);"):
-            edit(editor, file, version)
+
+
+def requests(editor, file, name):
+    """Each asks about a call of the routine `name`, or about the whole file or workspace."""
+    at = partial(editor.ask, place=file, needle=f"{name}(q)")
+    whole = partial(editor.ask, place=file)
+    top = {"line": 0, "character": 0}
+    return {
+        "hover": partial(at, "hover"),
+        "completion": partial(at, "completion"),
+        "definition": partial(at, "definition"),
+        "references": partial(at, "references", context={"includeDeclaration": True}),
+        "rename": partial(at, "rename", newName="renamed"),
+        "semantic tokens": partial(whole, "semanticTokens/full"),
+        "document symbols": partial(whole, "documentSymbol"),
+        "workspace symbols": partial(editor.request, "workspace/symbol", {"query": "layer"}),
+        "formatting": partial(whole, "formatting", options={"tabSize": 2, "insertSpaces": True}),
+        "quick fixes": partial(
+            whole, "codeAction", range={"start": top, "end": top}, context={"diagnostics": []}
+        ),
+    }
+
+
+def request_times(folder, files, name, repeats):
+    """With all the files open, each request is the first after an edit of the last file."""
+    file, text, times = files[-1], files[-1].read_text(), defaultdict(list)
+    with Editor("--experimental") as editor:
+        editor.initialize(folder=folder)
+        start = time.perf_counter()
+        for each in files:
+            editor.type(each, each.read_text())
+        assert all(editor.report(each)["ok"] for each in files)
+        times["open, and check"].append(time.perf_counter() - start)
+        for title, ask in [*requests(editor, file, name).items()] * repeats:
+            text += "// more\n"
+            times["diagnostics"].append(edit(editor, file, text))
             start = time.perf_counter()
-            assert editor.ask(method, file, None if "/" in method else "mark_1,")
-            times.append(time.perf_counter() - start)
-        yield row(f"{method}, first after an edit", times)
+            assert ask() is not None
+            times[title].append(time.perf_counter() - start)
+    return {title: f"{1000 * statistics.median(some):,.0f}" for title, some in times.items()}
+
+
+def request_rows():
+    columns = []
+    for lines, repeats in (66, 5), (2000, 3), (20_000, 1):
+        with tempfile.TemporaryDirectory() as folder:
+            (file := Path(folder, "main.nm")).write_text(inputs.program(lines))
+            columns.append(request_times(Path(folder), [file], "layer0", repeats))
+    with tempfile.TemporaryDirectory() as folder:
+        files = inputs.project(Path(folder), 200)
+        columns.append(request_times(Path(folder), files[-40:], "shared0", 1))
+    return [(title, *(column[title] for column in columns)) for title in columns[0]]
 
 
 if __name__ == "__main__":
     print_machine()
-    with tempfile.TemporaryDirectory() as folder, Editor("--experimental") as editor:
-        editor.initialize()
-        header = "", "median, ms", "worst, ms", "oracles proved", "proofs reused"
-        print_table(header, rows(editor, Path(folder, "main.nm")))
+    if "requests" not in sys.argv:
+        with tempfile.TemporaryDirectory() as folder, Editor("--experimental") as editor:
+            editor.initialize()
+            header = "edit", "median, ms", "worst, ms", "oracles proved", "proofs reused"
+            print_table(header, edit_rows(editor, Path(folder, "main.nm")))
+    if "edits" not in sys.argv:
+        header = "request, in ms", "66 lines", "2,000 lines", "20,000 lines", "200 files, 40 open"
+        print_table(header, request_rows())
