@@ -1,6 +1,7 @@
 """Proves or refutes someone else's circuit as an oracle."""
 
 import math
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack, get_args
@@ -42,10 +43,11 @@ def verify_oracle(
 
     `circuit` and `against` are each a path, OpenQASM text, or a Qiskit, Cirq or PennyLane circuit.
     A qubit in no role is borrowed: it must come back from any state, and affect nothing.
+    `timeout` counts from this call, though reading a circuit is never cut short.
     What cannot be judged at all, such as a circuit that measures, raises `CompileError`.
     """
     terms = _terms(timeout, tolerance, up_to_global_phase)
-    compiler = Compiler()
+    started, compiler = time.monotonic(), Compiler()
     runners = [
         _read(compiler, given, settings)
         for given in (circuit, against)[: 1 + (against is not None)]
@@ -60,8 +62,11 @@ def verify_oracle(
     prover = context.registry.find(Prover, "tiers")
 
     def decide(routine: ir.Routine, other: ir.Routine | None) -> Verdict:
+        left = timeout and max(started + timeout - time.monotonic(), 0.0)
         with blaming(prover):
-            verdict: Verdict = load(prover.decide)(routine, context, other, terms)
+            verdict: Verdict = load(prover.decide)(
+                routine, context, other, replace(terms, timeout=left)
+            )
         return verdict
 
     if implements is not None:

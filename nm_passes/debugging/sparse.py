@@ -11,7 +11,7 @@ from typing import TypeVar
 from nm_core.ir import Gate, Register, Routine
 from nm_passes.debugging.factors import CERTAIN, MOST_TERMS, Factor, Term, size_of
 from nm_passes.logic import Effort
-from nm_passes.verify.replay import Replay
+from nm_passes.verify.product_state import ProductState
 
 _NOISE = 1e-13
 _MOST_DENSE_QUBITS = 22
@@ -21,14 +21,10 @@ _STEPS_TO_LIST_A_QUBIT, _STEPS_TO_LIST_A_REGISTER = 8, 30
 _Key = TypeVar("_Key")
 
 
-class SparseState(Replay):
+class SparseState(ProductState):
     def __init__(self, routine: Routine, basis_state: int, effort: Effort) -> None:
         super().__init__(routine.width, basis_state, _NOISE, effort)
         self.registers = routine.registers or (Register("q", 0, routine.width),)
-
-    def apply(self, gate: Gate) -> None:
-        """Raises `OutOfSteps` where too much would be entangled."""
-        self._apply(gate)
 
     def outgrows(self, gate: Gate) -> bool:
         """Whether a gate would cost more here than on one dense array, and that would fit."""
@@ -41,7 +37,7 @@ class SparseState(Replay):
         """`None` for a wire in superposition."""
         if wire not in self.groups:
             return self.bits[wire]
-        return next((bit for bit in (0, 1) if self._norm_where(wire, bit ^ 1) < CERTAIN), None)
+        return next((bit for bit in (0, 1) if self.norm_where(wire, bit ^ 1) < CERTAIN), None)
 
     def phase(self) -> complex | None:
         """The one amplitude of a basis state, and otherwise `None`."""
@@ -58,12 +54,12 @@ class SparseState(Replay):
     def measure(self, wire: int, random: Random) -> int:
         if (group := self.groups.get(wire)) is None:
             return self.bits[wire]
-        bit = int(random.random() < self._norm_where(wire, 1) ** 2)
-        norm, place = self._norm_where(wire, bit), group.places[wire]
+        bit = int(random.random() < self.norm_where(wire, 1) ** 2)
+        norm, place = self.norm_where(wire, bit), group.places[wire]
         kept = ((key, a) for key, a in group.amplitudes.items() if bool(key & place) == bit)
         group.amplitudes = {key: amplitude / norm for key, amplitude in kept}
         for member in [wire, *(other for other in group.places if other != wire)]:
-            self._separate(member)
+            self.separate(member)
         return bit
 
     def factors(self) -> list[Factor]:

@@ -3,6 +3,7 @@
 import signal
 import sys
 import time
+import weakref
 
 from nm_passes.logic.effort import Effort, OutOfSteps
 from nm_passes.logic.graph import AND, INPUT, Graph
@@ -26,6 +27,8 @@ class Solver:
         self._graph = graph
         self._effort = effort
         self._solver = Cadical195(bootstrap_with=[[-1]])
+        # Left to the interpreter's shutdown, PySAT's destructor prints a traceback.
+        weakref.finalize(self, self._solver.delete)
         self._variables = {0: 1}
         self._inputs: list[tuple[int, int]] = []
 

@@ -42,6 +42,11 @@ def _trimmed(word: Word) -> Word:
     return word[:end]
 
 
+def _rows(word: Word) -> int:
+    """The additions that it costs as a multiplier."""
+    return len(word) - word.count(FALSE)
+
+
 def _integer(expr: Expr) -> int:
     if not isinstance(expr, Const) or not isinstance(expr.value, int):
         raise ValueError("a specification's constants, divisors and shift counts are integers")
@@ -132,7 +137,7 @@ class _Words:
         return self._add(a, [bit ^ 1 for bit in b], TRUE)
 
     def _multiply(self, needed: int | None, a: Word, b: Word) -> Word:
-        if max(b) <= TRUE:
+        if _rows(b) < _rows(a):
             a, b = b, a
         product = [FALSE]
         for place, bit in enumerate(a):

@@ -8,7 +8,8 @@ from nm_core.semantics.gf2 import to_bits
 from nm_core.verdicts import CallSite
 from nm_passes.logic import OutOfSteps
 from nm_passes.precondition.pairing import Breach, decide_pairing
-from nm_passes.precondition.sites import at_call, label, proved
+from nm_passes.precondition.sites import at_call, proved
+from nm_passes.verify.reports import label
 
 FROZEN_SIZES = range(3, 6)
 _MOST_BITS_SHOWN = 128

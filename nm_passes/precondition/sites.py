@@ -3,10 +3,10 @@
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
 from nm_core.diagnostics import Diagnostic, Phrase, diagnostic, phrase
-from nm_core.ir import Routine
 from nm_core.verdicts import CallSite
 from nm_passes.logic import Effort, Function
 from nm_passes.verify import function_of
+from nm_passes.verify.reports import label
 
 PROMISE_STEPS = 10_000_000
 _STEPS_PER_NODE = 40
@@ -25,10 +25,6 @@ def at_call(key: str, site: CallSite, **arguments: object) -> Diagnostic:
     found = diagnostic(key, site.obligation.span, algorithm=algorithm, oracle=oracle, **arguments)
     found = found.also(phrase("common.declared-here", name=oracle), site.oracle.span)
     return found.also(phrase("promise.needed-here", name=algorithm), site.obligation.declared_at)
-
-
-def label(routine: Routine) -> str:
-    return routine.origin.label if routine.origin else routine.name
 
 
 def reals() -> Context:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.linalg import norm
+from numpy.linalg import norm
 
 from nm_core.diagnostics import phrase
 from nm_core.ir import Contract, Routine
@@ -54,7 +54,7 @@ def establish_exhaustively(
 
 
 def _row_sum_norm(matrix: Amplitudes) -> float:
-    return float(norm(matrix, np.inf, check_finite=False))
+    return float(norm(matrix, np.inf))
 
 
 def _unit(matrix: Amplitudes) -> complex:

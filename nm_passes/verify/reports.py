@@ -3,14 +3,27 @@
 import cmath
 import math
 from fractions import Fraction
+from itertools import islice
+
+from msgspec.structs import replace
 
 from nm_core.diagnostics import Diagnostic, Phrase, diagnostic, phrase
-from nm_core.ir import Adjoint, Routine
+from nm_core.ir import (
+    Adjoint,
+    Body,
+    Call,
+    Gate,
+    Module,
+    Operation,
+    Routine,
+    map_operations,
+    map_routines,
+)
 from nm_core.semantics.flatten import gates
 from nm_core.semantics.gf2 import to_bits, to_int
 from nm_core.source import Span
 from nm_core.verdicts import Counterexample, Tier, Verdict
-from nm_passes.verify.results import Finding
+from nm_passes.verify.results import MOST_GATES, Finding
 
 _MOST_BITS_SHOWN = 128
 _MOST_INPUT_CHARACTERS = 1200
@@ -66,12 +79,36 @@ def _counterexample(routine: Routine, finding: Finding) -> Counterexample:
 def _last_touch(routine: Routine, wire: int) -> Span | None:
     """The last gate that targets a wire or, if none does, the last that it controls."""
     controlling = None
-    for _, gate in zip(range(_MOST_GATES_SEARCHED), gates([Adjoint(routine.body)]), strict=False):
+    for gate in islice(gates([Adjoint(_with_own_spans(routine).body)]), _MOST_GATES_SEARCHED):
         if wire in gate.targets and gate.span:
             return gate.span
         if controlling is None and wire in gate.controls:
             controlling = gate.span
     return controlling
+
+
+def _with_own_spans(routine: Routine) -> Routine:
+    """The gates of another package take the span of their call, which is what its user can mend."""
+
+    def is_foreign(callee: Routine) -> bool:
+        return _package(callee) not in ("", _package(routine))
+
+    def at_call(op: Operation) -> list[Gate] | None:
+        if isinstance(op, Call) and is_foreign(op.routine):
+            return [replace(gate, span=op.span) for gate in gates([op])]
+        return None
+
+    def change(caller: Routine) -> Body:
+        return caller.body if is_foreign(caller) else map_operations(caller.body, at_call)
+
+    module = Module(roots=(routine,))
+    if routine.budget.gates > MOST_GATES or not any(map(is_foreign, module.routines)):
+        return routine
+    return map_routines(module, change).roots[0]
+
+
+def _package(routine: Routine) -> str:
+    return routine.origin.package if routine.origin else ""
 
 
 def _details(finding: Finding, example: Counterexample) -> Phrase:

@@ -8,6 +8,9 @@ from nm_core.diagnostics import Phrase
 from nm_core.verdicts import Fault, Tier
 from nm_passes.logic import Effort, Function
 
+MOST_GATES = 5_000_000
+"""No method expands more. Only the exhaustive tier, which works on the tree, judges more."""
+
 
 class Established(Struct, frozen=True):
     """The contract holds, for this function."""

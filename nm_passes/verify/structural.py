@@ -21,7 +21,7 @@ from nm_core.ir import (
 from nm_core.semantics.flatten import gates
 from nm_core.source import Span
 from nm_passes.logic import Effort, Function, Graph
-from nm_passes.verify.results import Established
+from nm_passes.verify.results import MOST_GATES, Established
 
 _FEW_GATES = 50_000
 
@@ -42,7 +42,10 @@ def establish_structurally(
         return Cause(phrase("verify.cause-ancilla"))
     places = {wire: place for place, wire in enumerate(contract.inputs)}
     monomials: dict[int, set[tuple[int, ...]]] = {wire: set() for wire in contract.outputs}
-    for gate in gates(_with_short_repeats(oracle).body):
+    shortened = _with_short_repeats(oracle)
+    if shortened.budget.gates > MOST_GATES:
+        return Cause(phrase("verify.too-long", gates=oracle.budget.gates, limit=MOST_GATES))
+    for gate in gates(shortened.body):
         effort.spend(3)
         if words := _objection(gate, oracle, places, monomials):
             return Cause(words, gate.span)

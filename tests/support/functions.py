@@ -1,6 +1,24 @@
 """Small Boolean functions, and their values worked out one input at a time."""
 
+from nm_core.ir import Apply, Bit, Const, unsigned
 from nm_passes.logic import AND, INPUT, Function, Graph
+
+CHAINED = "+", "*", "&", "|", "^", "&&", "||"
+PAIRED = "-", "==", "!=", "<", "<=", ">", ">="
+
+
+def random_expression(rng, wires, depth):
+    if not depth or rng.random() < 0.1:
+        word = unsigned(rng.sample(wires, rng.randint(1, min(len(wires), 4))))
+        return rng.choice([word, word, Bit(rng.choice(wires)), Const(rng.randint(-20, 20))])
+    operator = rng.choice([*CHAINED, *PAIRED, *"+-*%", "<<", ">>", "!", "neg", "popcount"])
+    count = rng.randint(2, 3) if operator in CHAINED else 2 if operator in PAIRED else 1
+    operands = [random_expression(rng, wires, depth - 1) for _ in range(count)]
+    if operator == "%":
+        operands.append(Const(rng.choice([1, 2, 3, 5, 7, 8, 12, -3, -4, 100])))
+    elif operator in ("<<", ">>"):
+        operands.append(Const(rng.randint(0, 9)))
+    return Apply(operator, tuple(operands))
 
 
 def blank(width):

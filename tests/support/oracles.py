@@ -273,7 +273,25 @@ def _reversed_cnots(rng, body):
     ]
 
 
-_REWRITES = (_decomposed, _decomposed, _merged, _regauged, _reordered, _reversed_cnots)
+def _on_device(rng, body):
+    """CNOTs by way of another two-qubit gate."""
+
+    def rebuilt(gate):
+        (t,), (c,) = gate.targets, gate.controls
+        turn = rng.choice([PI / 2, -PI / 2])
+        locals_ = one("P", c, -turn), one("P", t, -turn), global_phase(turn / 2)
+        signs = [
+            (Gate("Z", (t,), (c,)),),
+            (Gate("Z", (c,), (t,)),),
+            (Gate("RZZ", (c, t), (), (turn,)), *locals_),
+            (Within((one("H", c), one("H", t)), (Gate("RXX", (t, c), (), (turn,)),)), *locals_),
+        ]
+        return Within((one("H", t),), rng.choice(signs))
+
+    return [rebuilt(g) if g.name == "X" and len(g.controls) == 1 else g for g in body]
+
+
+_REWRITES = (_decomposed, _decomposed, _merged, _regauged, _reordered, _reversed_cnots, _on_device)
 
 
 def mutated(rng, routine):

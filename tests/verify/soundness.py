@@ -25,6 +25,7 @@ from nm_passes.verify.symbolic import Ladder
 from nm_passes.verify.symbolic.independent import IndependentForms
 from nm_passes.verify.symbolic.pathsum import Lengths
 from tests.support.oracles import mutated, random_oracle, rewritten
+from tests.verify.claims import check_claims, check_expression
 
 WIDTHS = {3: 18, 4: 28, 5: 26, 6: 18, 7: 7, 8: 2, 9: 1}
 STEPS = 300_000
@@ -78,6 +79,7 @@ def rungs(routine, terms, effort):
     return {
         "path sum": partial(ladder().sum_paths, False),
         "named forms": partial(ladder().sum_paths, False, None, Lengths(named=2)),
+        "as written": partial(ladder().sum_paths, False, as_written=True),
         "gauge": partial(ladder().sum_paths, True),
         "independent": partial(ladder().sum_paths, False, IndependentForms),
         "probes": partial(ladder().probe, 1),
@@ -122,6 +124,10 @@ def check_circuit(seed, context, tally):
         verdict = decide(routine, context, original, terms).verdict
         tally["against", verdict] += 1
         assert verdict != ("refuted" if truth.tables == theirs.tables else "proved")
+    if truth.is_valid and seed % 3 == 0:
+        check_claims(rng, routine, truth.tables, terms, context, tally)
+    if seed % 8 == 7:
+        check_expression(rng, context, tally)
     if seed % 16 in (2, 3, 5) and width < 7:
         tally["equivalence", check_equivalence(routine, rewritten(rng, original))] += 1
 

@@ -178,3 +178,13 @@ def test_only_the_parity_of_a_structural_repeat_matters():
         Repeat(10**6, (flip(3, 2),)),
     ]
     assert judge(4, body, XOR).proof.artifact["outputs"] == [[[0]]]
+
+
+def test_a_fault_in_a_packages_gates_is_shown_at_the_users_call():
+    source = """use package.arithmetic@0.1;
+    xor_oracle f(x: QReg<8>, out: QReg<1>) implements x[0..<4] <= x[4..<8] {
+      less_than(x[0..<4], x[4..<8], out);
+    }"""
+    found = nm.check(source, experimental=True).diagnostics[-1]
+    assert (found.code, found.span.line) == ("NM-ORACLE-021", 3)
+    assert found.span.text.startswith("less_than(")

@@ -10,10 +10,13 @@ from qiskit import QuantumCircuit, synthesis, transpile
 from qiskit.quantum_info import Operator
 
 import nm_core as nm
-from nm_core.ir import Contract, Gate, Repeat
+from nm_core.ir import Bit, Contract, Gate, Repeat
 from nm_core.semantics.dense import evolve
 from nm_passes.logic import Effort
+from nm_passes.verify.symbolic.attempt import Attempt
+from nm_passes.verify.symbolic.forms import Forms
 from nm_passes.verify.symbolic.pairs import Pairs
+from nm_passes.verify.symbolic.pathsum import Lengths
 from tests.support.circuits import random_gate
 from tests.support.oracles import flip, one
 from tests.support.proving import around, judge, wires
@@ -58,6 +61,7 @@ def test_joining_pairs_keeps_the_matrix():
     def gate(rng):
         target, control = rng.sample(range(3), 2)
         choices = [Gate("Z", (target,), (control,)), flip(target), random_gate(rng, range(3))]
+        choices[0] = rng.choice([choices[0], flip(target, control)])
         choices += [one(name, target, rng.uniform(-7, 7)) for name in ("Rx", "Ry", "P")]
         return rng.choices(choices, [8, 2, 1, 1, 1, 2])[0]
 
@@ -69,6 +73,26 @@ def test_joining_pairs_keeps_the_matrix():
         assert np.linalg.norm(a - cmath.exp(1j * sum(pairs.phases)) * b, 2) < pairs.error + 1e-14
         joined += len(pairs.phases)
     assert joined > 100
+
+
+def test_cnots_made_of_czs_cost_no_path_variable():
+    circuit = QuantumCircuit(3)
+    for control, target in (0, 1), (1, 2), (2, 0), (0, 1):
+        circuit.cx(control, target)
+    routine, forms = nm.compile(on_cz(circuit, 0)).module.main.routine, Forms(Effort())
+    attempt = Attempt(routine, Contract("phase", (0, 1, 2)), forms, Lengths())
+    assert attempt.action(1e-10, fix_gauge=False, as_written=False)
+    assert not forms.summed
+
+
+def test_a_superposed_qubit_that_is_borrowed_and_given_back():
+    a, b, c, d, out = range(5)
+    toggles = [flip(c, a, out), flip(c, b, out), *around([flip(a, b)], [flip(c, a, out)])]
+    triple = [flip(d, a, b), flip(c, d, out), flip(d, a, b), flip(c, d, out)]
+    again = [flip(d, a, out), flip(c, d, b), flip(d, a, out), flip(c, d, b)]
+    body = around([one("H", out)], [*toggles, *triple, *again, Gate("Z", (out,), (a,))])
+    verdict = judge(40, body, Contract("xor", (a, b), (out,), (), Bit(a)))
+    assert verdict.verdict == "proved"
 
 
 def test_a_small_rotation_about_a_round_axis_under_a_loose_tolerance():

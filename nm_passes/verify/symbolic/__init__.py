@@ -13,7 +13,7 @@ from nm_core.diagnostics import phrase
 from nm_core.ir import Contract, Routine
 from nm_core.verdicts import Terms
 from nm_passes.logic import Effort, OutOfSteps, OutOfTime
-from nm_passes.verify.results import Established, Finding, Result, Unknown
+from nm_passes.verify.results import MOST_GATES, Established, Finding, Result, Unknown
 from nm_passes.verify.symbolic.action import Shape, Suspect
 from nm_passes.verify.symbolic.angles import is_round
 from nm_passes.verify.symbolic.attempt import Attempt, angles_in
@@ -42,6 +42,8 @@ def establish_symbolically(
     beside: Established | None = None,
 ) -> Result:
     """With `beside`, it works in the same algebra, so that like circuits get equal shapes."""
+    if oracle.budget.gates > MOST_GATES:
+        return Unknown(phrase("verify.too-long", gates=oracle.budget.gates, limit=MOST_GATES))
     return Ladder(oracle, contract, terms, effort).climb(beside)
 
 
@@ -82,6 +84,7 @@ class Ladder:
         quick: list[Rung] = [
             partial(self._sum_short_paths, gauges[0], shared),
             partial(self.probe, _FIRST_PROBES),
+            partial(self._sum_short_paths, gauges[0], None, as_written=True),
         ]
         thorough: list[Rung] = [
             *(partial(self.sum_paths, gauge, IndependentForms) for gauge in gauges),
@@ -119,10 +122,11 @@ class Ladder:
         fix_gauge: bool,
         algebra: Forms | type[Forms] | None = None,
         lengths: Lengths = _ANY_LENGTH,
+        as_written: bool = False,
     ) -> Established | Finding | None:
         forms = algebra if isinstance(algebra, Forms) else (algebra or Forms)(self._effort)
         attempt = self._last_attempt = Attempt(self._oracle, self._contract, forms, lengths)
-        action = attempt.action(self._terms.tolerance, fix_gauge)
+        action = attempt.action(self._terms.tolerance, fix_gauge, as_written)
         if action is None:
             if attempt.was_cut_short:
                 raise OutOfSteps
@@ -136,12 +140,12 @@ class Ladder:
         return self._prosecutor.first_fault([], action) or found
 
     def _sum_short_paths(
-        self, fix_gauge: bool, shared: Forms | None
+        self, fix_gauge: bool, shared: Forms | None, as_written: bool = False
     ) -> Established | Finding | None:
         try:
-            return self.sum_paths(fix_gauge, shared, _SHORT)
+            return self.sum_paths(fix_gauge, shared, _SHORT, as_written)
         except FormTooLong:
-            return self.sum_paths(fix_gauge, None, _NAMED)
+            return self.sum_paths(fix_gauge, None, _NAMED, as_written)
 
     def probe(self, count: int) -> Finding | None:
         """Plain simulation of a few inputs, and of those that the last attempt points to."""

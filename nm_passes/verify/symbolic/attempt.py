@@ -64,13 +64,10 @@ class Attempt:
         self._obstacles: deque[Assignment] = deque(maxlen=_MOST_LEADS)
         self.was_cut_short = False
 
-    def action(self, tolerance: float, fix_gauge: bool) -> Action | None:
-        """`None` if some path variables cannot be summed out."""
-        state, rules, gauge = (
-            self._state,
-            GateRules(tolerance),
-            Gauge(tolerance, self._forms.effort),
-        )
+    def action(self, tolerance: float, fix_gauge: bool, as_written: bool) -> Action | None:
+        """`None` if some path variables cannot be summed out. `as_written` keeps every Hadamard."""
+        state, rules = self._state, GateRules(tolerance, as_written)
+        gauge = Gauge(tolerance, self._forms.effort)
         if fix_gauge:
             rules.apply(state, gauge.fixed(gates(self._oracle.body)))
         else:

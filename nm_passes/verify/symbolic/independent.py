@@ -27,24 +27,21 @@ class IndependentForms(Forms):
 
     def input(self, wire: int) -> Form:
         form = super().input(wire)
-        if (atom := max(form)) not in self._values:
-            draw, quarter = self._random.getrandbits, _PATTERNS // 4
-            rare = draw(2 * quarter) & draw(2 * quarter) & draw(2 * quarter)
-            fair = draw(self._count - 2 * quarter)
-            self._values[atom] = fair << 2 * quarter | rare ^ ((1 << quarter) - 1)
-            self._admit(atom)
+        self._draw(max(form))
         return form
 
     def new_majority(self, p: Form, q: Form, r: Form, beside: Form) -> Form:
         form = super().new_majority(p, q, r, beside)
         atom = max(form)
-        if atom in self.summed:
-            return form
+        for variable in sorted(self.paths_in(form)):
+            self._draw(variable)
         if len(self._values) > _MOST_ATOMS:
             raise OutOfSteps
         a, b, c = map(self._value, self.definitions[atom] or ())
         self._values[atom] = a & b | c & (a | b)
         while relation := self._admit(atom):
+            if not self.paths_in(relation) <= self.paths_in(frozenset((atom,))):
+                break
             literal = self.literal(relation)
             try:
                 with self.effort.at_most(self.effort.left / _PROOF_SHARE):
@@ -56,6 +53,14 @@ class IndependentForms(Forms):
                 return form ^ relation
             self._learn(apart)
         return form
+
+    def _draw(self, variable: int) -> None:
+        if variable not in self._values:
+            draw, quarter = self._random.getrandbits, _PATTERNS // 4
+            rare = draw(2 * quarter) & draw(2 * quarter) & draw(2 * quarter)
+            fair = draw(self._count - 2 * quarter)
+            self._values[variable] = fair << 2 * quarter | rare ^ ((1 << quarter) - 1)
+            self._admit(variable)
 
     def _value(self, form: Form) -> int:
         value = 0
@@ -77,7 +82,7 @@ class IndependentForms(Forms):
     def _learn(self, assignment: Assignment) -> None:
         """Adds one pattern, as the lowest bit so that each row keeps its place."""
         atoms = list(self._values)
-        literals = [self.literal(frozenset((atom,))) for atom in atoms]
+        literals = [self._literals.get(atom) or self.literal(frozenset((atom,))) for atom in atoms]
         self.effort.spend(4 * len(atoms))
         bits = simulate(self.graph, literals, dict.fromkeys(assignment, 1), 1)
         true = 0

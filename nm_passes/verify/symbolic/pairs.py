@@ -1,4 +1,4 @@
-"""Reads two CZ gates around a rotation as the one rotation about ZZ that they make.
+"""Reads two CZs or CNOTs around a rotation as the one rotation about ZZ that they make.
 
 A transpiler moves arbitrary angles through such a pair, though through neither gate alone.
 """
@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from nm_core.ir import Gate
 from nm_passes.logic import Effort
+from nm_passes.verify.symbolic.angles import is_round
 from nm_passes.verify.symbolic.squares import LONGEST_RUN, ROUNDING, square_of
 
 _FAINT = 1e-14
@@ -22,12 +23,12 @@ class Pairs:
         self.phases: list[float] = []
         self._effort = effort
         self._open: dict[int, list[Gate]] = {}
-        """By each of its wires: a CZ, and the one-qubit gates that have followed it."""
+        """By each of its wires: a CZ or a CNOT, and the one-qubit gates that have followed it."""
 
     def joined(self, circuit: Iterable[Gate]) -> Iterator[Gate]:
         for gate in circuit:
-            is_cz = gate.name == "Z" and len(gate.controls) == 1
-            if not is_cz and not self._open:
+            is_link = len(gate.controls) == 1 and gate.name in ("X", "Z")
+            if not is_link and not self._open:
                 yield gate
                 continue
             wires = gate.targets + gate.controls
@@ -35,14 +36,14 @@ class Pairs:
             if held and len(wires) == len(gate.targets) == 1 and len(held) < LONGEST_RUN:
                 held.append(gate)
                 continue
-            is_second = is_cz and held is self._open.get(wires[1])
-            if held and is_second and (rotation := self._rotation(held[1:], *wires)):
+            is_second = is_link and held is self._open.get(wires[1])
+            if held and is_second and (rotation := self._pair(held[0], held[1:], gate)):
                 self._close(wires[0])
                 yield from rotation
                 continue
             for wire in wires:
                 yield from self._close(wire)
-            if is_cz:
+            if is_link:
                 self._open[wires[0]] = self._open[wires[1]] = [gate]
             else:
                 yield gate
@@ -54,6 +55,14 @@ class Pairs:
         if held:
             del self._open[held[0].targets[0] + held[0].controls[0] - wire]
         return held
+
+    def _pair(self, first: Gate, between: list[Gate], second: Gate) -> list[Gate] | None:
+        """A CNOT is a CZ between Hadamards. Two with round angles between are best left alone."""
+        before, after = ([Gate("H", g.targets)] * (g.name == "X") for g in (first, second))
+        if before and all(is_round(angle) for gate in between for angle in gate.angles):
+            return None
+        rotation = self._rotation([*before, *between, *after], *second.targets, *second.controls)
+        return rotation and [*before, *rotation, *after]
 
     def _rotation(self, between: list[Gate], first: int, second: int) -> list[Gate] | None:
         """Some gates between two CZs, with those, if just one of the wires leaves the basis."""

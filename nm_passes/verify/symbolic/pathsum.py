@@ -109,6 +109,7 @@ class PathSum:
         """Tries every variable once more."""
         for variable in list(self._terms_with):
             if variable in self._terms_with:
+                self._shed(variable)
                 self._release(variable)
                 self._reduce([variable])
 
@@ -119,6 +120,16 @@ class PathSum:
         holders = [wire for wire in self._wires_with[variable] if variable in paths_in(wires[wire])]
         self._wires_with[variable] = set(holders)
         return holders
+
+    def _shed(self, variable: int) -> None:
+        """Takes a variable off the wires that hold it in products, yet do not depend on it."""
+        forms, at_zero, at_one = self.forms, dict[int, Form](), dict[int, Form]()
+        for wire in self._holders(variable) if variable in forms.hidden else ():
+            low = forms.replaced(self.wires[wire], variable, ZERO, at_zero)
+            change = low ^ forms.replaced(self.wires[wire], variable, ONE, at_one)
+            if change == ONE or (change and self._settle(change) != ZERO):
+                return
+            self.wires[wire] = low
 
     def _release(self, variable: int) -> None:
         """Changes variables, as in Gaussian elimination, to take this one off every wire."""
