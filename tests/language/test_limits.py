@@ -37,6 +37,16 @@ def chain(depth, calls="c{next}(q);", kind="circuit", last="X(q);"):
         (in_main("let q = qreg[1]; repeat 10 ** 9 { let m = measure(q); }"), "ORACLE-009"),
         (in_main("let q = qreg[10 ** 6]; for i in 0..<1000 { Rx(q, i); }"), "ORACLE-009"),
         (in_main("let q = qreg[10 ** 6]; for i in 0..<10 ** 6 { H(q[0..=i]); }"), "ORACLE-009"),
+        (
+            in_main(
+                "let q = qreg[1]; for i in 0..<10 ** 5 {"
+                "if i > 0 { within { for j in 0..<10 ** 5 { Rz(q, j); } } apply {} } }"
+            ),
+            "ORACLE-009",
+        ),
+        (in_main("let q = qreg[1]; for i in 0..<10 ** 7 { Rz(q, 2 * i + 1); }"), "ORACLE-009"),
+        (in_main("let q = qreg[1]; repeat 10 ** 9 { if measure(q) { return; } }"), "LIMIT-004"),
+        (in_main(f"GPhase(0x{'f' * 20_000} * 0);"), "COMPTIME-007"),
         (in_main("sample 10 ** 9 + 1 {}"), "COMPTIME-009"),
         (chain(5000), "LIMIT-003"),
         (in_main("if true {" * 5000 + "}" * 5000), "LIMIT-002"),
@@ -47,7 +57,7 @@ def chain(depth, calls="c{next}(q);", kind="circuit", last="X(q);"):
         (in_main("let n = " + "1 ** " * 5000 + "1;"), "LIMIT-002"),
         (chain(190, "if true {{" * 190 + "c{next}(q);" + "}}" * 190), "LIMIT-002"),
     ],
-    ids=range(18),
+    ids=range(22),
 )
 def test_past_a_limit(text, code):
     assert codes(text) == [f"NM-{code}"]
@@ -133,8 +143,9 @@ def test_what_is_sure_to_pass_a_limit_is_refused_early(text, monkeypatch):
         + "barrier(q);" * 20_000
         + "return 1;",
         "for i in 0..<1000 { c<i % 200>(q[0]); } return 1;",
+        "for i in 0..<2000 { if i < 9 { for j in 0..<1000 { Rz(q[0], j); } } } return 1;",
     ],
-    ids=["a return", "a new meaning", "the same instances"],
+    ids=["a return", "a new meaning", "the same instances", "a branch"],
 )
 def test_a_forecast_refuses_nothing_that_fits(body):
     text = in_main(

@@ -20,6 +20,10 @@ def test_includes_resolve_beside_the_file_that_names_them(main):
     (main.parent / "lib/outer.inc").write_text('include "inner.inc";')
     (main.parent / "lib/inner.inc").write_text(FLIP)
     assert counts(main) == {"1": 64}
+    assert [file.path.name for file in nm.compile(main).facts["syntax"].includes] == [
+        "outer.inc",
+        "inner.inc",
+    ]
 
 
 def test_a_mistake_is_located_in_the_included_file(main):

@@ -23,7 +23,7 @@ from nm_passes.monomorphize.expressions.types import coerce, evaluate_for, qubit
 from nm_passes.monomorphize.primitives.builtins import BUILTINS
 from nm_passes.monomorphize.primitives.gates import SHAPES, apply_gate
 from nm_passes.monomorphize.primitives.ownership import Operand, check_disjoint
-from nm_passes.monomorphize.state.frame import Abandoned, Frame
+from nm_passes.monomorphize.state.frame import STEPS_FOR_A_REGISTER, Abandoned, Frame
 from nm_passes.monomorphize.state.symbols import Facade, Symbol
 from nm_passes.monomorphize.state.values import (
     Classical,
@@ -214,7 +214,8 @@ def _emit(
     bits: tuple[int, ...],
 ) -> Value:
     routine = instance.routine
-    frame.spend(1 + routine.width + routine.bit_count, node)
+    own = routine.registers[len(views) :]
+    frame.spend(1 + routine.width + routine.bit_count + STEPS_FOR_A_REGISTER * len(own), node)
     # A callee that was built earlier never stood on the stack above this call.
     frame.call_depth = max(frame.call_depth, instance.call_depth + 1)
     if frame.call_depth > (limit := frame.build.profile.depth):
@@ -230,7 +231,7 @@ def _emit(
     wires: list[int] = []
     for view in views:
         wires += view.wires
-    for register in routine.registers[len(views) :]:
+    for register in own:
         wires += frame.allocate(register.name, register.size).wires
     if routine.bit_count > instance.parameter_bits:
         bits += tuple(frame.fresh_bits(routine.bit_count - instance.parameter_bits))

@@ -8,7 +8,13 @@ from nm_core import CompileError, Span, ir
 from nm_core.diagnostics import diagnostic, phrase
 from nm_passes.monomorphize.expressions.implements import specification
 from nm_passes.monomorphize.expressions.types import resolve_type
-from nm_passes.monomorphize.state.frame import Abandoned, Build, Frame, OverLimit
+from nm_passes.monomorphize.state.frame import (
+    STEPS_FOR_A_ROUTINE,
+    Abandoned,
+    Build,
+    Frame,
+    OverLimit,
+)
 from nm_passes.monomorphize.state.symbols import Symbol
 from nm_passes.monomorphize.state.values import (
     ORACLE_TYPES,
@@ -26,8 +32,6 @@ from nm_passes.monomorphize.statements.flow import Exit
 from nm_passes.monomorphize.statements.forecast import check_call_tree
 from nm_passes.parse.nm import syntax
 
-_STEPS_FOR_A_ROUTINE = 100
-"""What a new routine costs beside its statements."""
 _ROUTINES_THAT_BODE_ILL = frozenset(1 << power for power in range(10, 20))
 _RESOURCE_NAMES = {"CleanAncilla": "scratch", "MinusAncilla": "minus"}
 _ORACLE_PARAMETERS = {"xor_oracle": ("QReg", "QReg"), "phase_oracle": ("QReg",)}
@@ -207,6 +211,6 @@ def _check_limits(frame: Frame, is_generic: bool, at: Span | None) -> None:
     if build.generic_instances > build.profile.instantiations:
         refusal = diagnostic("oracle.instantiations", at, limit=build.profile.instantiations)
         raise OverLimit(build.traced(refusal))
-    frame.spend(_STEPS_FOR_A_ROUTINE, frame.symbol.node.name)
+    frame.spend(STEPS_FOR_A_ROUTINE, frame.symbol.node.name)
     if len(build.instances) in _ROUTINES_THAT_BODE_ILL:
         check_call_tree(build)

@@ -14,6 +14,8 @@ Number = bool | int | float
 
 UNBOUNDED_BITS = 1 << 21
 """Where the language calls integers unbounded: room for the product of two widest registers."""
+REAL_BITS = 1 << 16
+"""For the integers within an angle."""
 
 
 class Refused(Exception):
@@ -64,7 +66,7 @@ def real_operation(operator: str, left: Number, right: Number) -> Number:
     """Integers stay exact for as long as they can. What has no real value is NaN."""
     if operator != "/" and type(left) is not float and type(right) is not float:
         try:
-            return integer_operation(operator, int(left), int(right), _REAL_BITS)
+            return integer_operation(operator, int(left), int(right), REAL_BITS)
         except Refused:
             if operator not in _REAL:
                 return math.nan
@@ -99,7 +101,6 @@ def real_function(name: str, argument: Number) -> float:
         return math.nan
 
 
-_REAL_BITS = 1 << 16
 _COMPARISONS = {name: OPERATORS[name] for name in ("==", "!=", "<", "<=", ">", ">=")}
 _SHARED: dict[str, Callable[..., Any]] = {
     "+": add,

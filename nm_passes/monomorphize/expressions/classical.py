@@ -68,9 +68,13 @@ def apply(
     ):
         exprs, depths[0] = first.operands + exprs[1:], depths[0] - 1
     nodes = 1 + sum(operand.nodes for operand in operands)
-    if max(depths) > _DEEPEST or nodes > _MOST_REPEATED_NODES + len(frame.source.text):
-        raise frame.over_limit("limit.classical", node, depth=_DEEPEST, nodes=_MOST_REPEATED_NODES)
+    check_size(frame, node, max(depths), nodes)
     return Classical(result, ir.Apply(operator, exprs), nodes, max(depths), bits)
+
+
+def check_size(frame: Frame, node: syntax.Node, depth: int, nodes: int) -> None:
+    if depth > _DEEPEST or nodes > _MOST_REPEATED_NODES + len(frame.source.text):
+        raise frame.over_limit("limit.classical", node, depth=_DEEPEST, nodes=_MOST_REPEATED_NODES)
 
 
 def binary(frame: Frame, node: syntax.Node, operator: str, left: Value, right: Value) -> Classical:

@@ -10,6 +10,7 @@ from nm_core import CompileError, ir
 from nm_core.diagnostics import diagnostic, phrase
 from nm_passes.monomorphize.expressions import classical
 from nm_passes.monomorphize.expressions.arithmetic import (
+    REAL_BITS,
     UNBOUNDED_BITS,
     Refused,
     integer_operation,
@@ -47,6 +48,7 @@ EXACT, REAL, VALUE, SPECIFICATION = Mode
 
 _NUMBERS = (int, float, bool)
 _CLOSED_GRAMMAR = ("+", "-", "*", "/", "%")
+_BITS_IN_A_STEP = 8
 _POISON = Special.POISON
 
 
@@ -162,12 +164,14 @@ def forward_reference(frame: Frame, node: Name, symbol: Symbol) -> CompileError:
 
 
 def _integer_bits(frame: Frame, mode: Mode) -> int:
+    if mode is REAL:
+        return REAL_BITS
     return UNBOUNDED_BITS if mode is SPECIFICATION else frame.build.profile.integer_bits
 
 
 def _constant(frame: Frame, node: Constant, mode: Mode) -> Value:
     if type(node.value) is int:
-        if mode is not REAL and node.value.bit_length() > (bits := _integer_bits(frame, mode)):
+        if node.value.bit_length() > (bits := _integer_bits(frame, mode)):
             raise frame.error("comptime.overflow", node, bits=bits)
     elif mode is EXACT or (mode is SPECIFICATION and type(node.value) is not bool):
         raise frame.error("comptime.grammar", node)
@@ -196,6 +200,8 @@ def _chain(frame: Frame, node: syntax.Chain, mode: Mode) -> Value:
                 left = real_operation(operator, left, right)  # type: ignore[arg-type]
             else:
                 left = integer_operation(operator, left, right, _integer_bits(frame, mode))  # type: ignore[arg-type]
+                if mode is SPECIFICATION:
+                    frame.spend(left.bit_length() // _BITS_IN_A_STEP, node)
         except Refused as refusal:
             bits = _integer_bits(frame, mode)
             raise frame.error(refusal.key, node, operator=operator, bits=bits) from None

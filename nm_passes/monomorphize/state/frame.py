@@ -16,6 +16,10 @@ from nm_passes.monomorphize.state.symbols import Namespace, Symbol
 from nm_passes.monomorphize.state.values import Instance, Qubits, Type, Value
 from nm_passes.parse.nm import syntax
 
+STEPS_FOR_A_ROUTINE = 100
+"""What a new routine costs beside its statements."""
+STEPS_FOR_A_REGISTER = 20
+"""What a new register costs beside its qubits."""
 _CALLERS_SHOWN = 3
 _NAMES_SUGGESTED = 30
 

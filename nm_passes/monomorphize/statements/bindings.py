@@ -4,7 +4,7 @@ from nm_core.diagnostics import diagnostic, phrase
 from nm_passes.monomorphize.expressions.evaluator import not_constant, structural
 from nm_passes.monomorphize.expressions.positions import is_structural_constant
 from nm_passes.monomorphize.expressions.types import coerce, evaluate_for, resolve_type, size
-from nm_passes.monomorphize.state.frame import Frame
+from nm_passes.monomorphize.state.frame import STEPS_FOR_A_REGISTER, Frame
 from nm_passes.monomorphize.state.values import Classical, Qubits, Special, Value, type_of
 from nm_passes.parse.nm import syntax
 
@@ -52,6 +52,6 @@ def _is_integer_constant(node: syntax.Binding) -> bool:
 def _allocate(frame: Frame, node: syntax.Binding, allocation: syntax.Allocation) -> Qubits:
     frame.effect(phrase("oracle.allocation"), allocation)
     width = size(frame, allocation.size, "qreg", frame.build.profile.register_width)
-    frame.spend(width, allocation)
+    frame.spend(STEPS_FOR_A_REGISTER + width, allocation)
     is_clean = node.type is not None and node.type.name == "CleanAncilla"
     return frame.allocate(node.name.text, width, "CleanAncilla" if is_clean else "QReg")

@@ -39,6 +39,8 @@ def in_sequence(frame: Frame, steps: Iterable[Exit | None]) -> Exit | None:
             break
         possible.append((step, frame.ops))
         frame.ops = []
+        # Each nests the choice of what is returned once more.
+        classical.check_size(frame, step.node, len(possible), 0)
     for step, earlier in reversed(possible):
         rest, frame.ops = frame.ops, earlier
         if rest:

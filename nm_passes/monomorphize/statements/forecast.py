@@ -4,20 +4,21 @@ Every count here is a lower bound, so a forecast never refuses what would have f
 only when the work so far bodes ill.
 """
 
+import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import takewhile
 
 from nm_core import CompileError, ir
-from nm_passes.monomorphize.expressions.evaluator import evaluate, integer
+from nm_passes.monomorphize.expressions.evaluator import evaluate
 from nm_passes.monomorphize.primitives.gates import SHAPES
-from nm_passes.monomorphize.state.frame import Abandoned, Build, Frame
+from nm_passes.monomorphize.state.frame import STEPS_FOR_A_ROUTINE, Abandoned, Build, Frame
 from nm_passes.monomorphize.state.symbols import Symbol
-from nm_passes.monomorphize.state.values import Qubits
+from nm_passes.monomorphize.state.values import Qubits, Value
 from nm_passes.monomorphize.statements.extents import Loop, extent, loop_cap
 from nm_passes.parse.nm import syntax
 
 _LONG_LOOP = 1000
+_ITERATIONS_ON_SUSPICION = 30_000
 _COSTLY_STATEMENT = 10_000
 
 
@@ -34,14 +35,14 @@ def paced(frame: Frame, statements: Sequence[syntax.Statement]) -> Iterator[synt
     yield from remaining
 
 
-def check_loop(frame: Frame, node: Loop, count: int, steps: int, instances: int) -> None:
-    """Looks at a loop whose first iteration took some steps and made some generic instances."""
+def check_loop(frame: Frame, node: Loop, count: int, steps: int, routines: int) -> None:
+    """Looks at a loop whose first iteration took some steps and built some routines."""
     build = frame.build
     enough = build.steps_left + steps
-    may_grow = count > _LONG_LOOP and any(map(_cost_varies, node.body.statements))
-    has_many = instances * count > build.profile.instantiations
-    if may_grow or has_many or steps * count > enough:
-        _Forecast(frame, _certain([node]), enough, node, has_many).check()
+    is_likely = steps * count > enough or routines * count > build.profile.instantiations
+    if is_likely or (count > _LONG_LOOP and any(map(_may_grow, node.body.statements))):
+        forecast = _Forecast(frame, _certain([node]), enough, node, is_likely and routines > 0)
+        forecast.check(math.inf if is_likely else _ITERATIONS_ON_SUSPICION)
 
 
 def check_call_tree(build: Build) -> None:
@@ -70,7 +71,7 @@ def _least_gates(symbol: Symbol, known: dict[Symbol, int], depth: int) -> int:
 
 
 class _Forecast:
-    """The steps that some statements must take, and the generic instances that they must have."""
+    """The steps that some statements must take, and the routines that they must have."""
 
     def __init__(
         self,
@@ -78,46 +79,65 @@ class _Forecast:
         statements: list[syntax.Statement],
         enough: int,
         unrolled: Loop | None = None,
-        counts_instances: bool = False,
+        counts_routines: bool = False,
     ) -> None:
         self._frame = frame
         self._statements = statements
         self._enough = enough
         self._unrolled = unrolled
-        self._counts_instances = counts_instances
+        self._counts_routines = counts_routines
         parts = (part for node in statements for part in syntax.descendants(node))
         self._rebound = {part.name.text for part in parts if type(part) is syntax.Binding}
         """Names that do not have their values yet."""
+        self._foreseeable: dict[int, bool] = {}
         self._steps = 0
-        self._instances: set[tuple[object, ...]] = set()
+        self._patience = math.inf
+        self._routines: set[tuple[object, ...]] = set()
+        self._generic: set[tuple[object, ...]] = set()
 
-    def check(self) -> None:
-        frame, build = self._frame, self._frame.build
+    def check(self, patience: float = math.inf) -> None:
+        """Looks at no more than `patience` iterations one by one."""
+        frame, build, self._patience = self._frame, self._frame.build, patience
         # Looking ahead must cost no steps, and must not pass for a check of any position.
         spent, folded, build.folded = build.steps, build.folded, {}
         for node in self._statements:
             self._add(node, 1)
-            if self._steps > self._enough:
-                raise frame.over_limit("oracle.steps", node, limit=build.profile.steps)
-            if self._is_over:
-                limit = build.profile.instantiations
+            if len(self._generic) > (limit := build.profile.instantiations):
                 raise frame.over_limit("oracle.instantiations", node, limit=limit)
+            if self._is_over:
+                raise frame.over_limit("oracle.steps", node, limit=build.profile.steps)
         build.steps, build.folded = spent, folded
 
     @property
     def _is_over(self) -> bool:
-        most = self._frame.build.profile.instantiations
-        return self._steps > self._enough or len(self._instances) > most
+        build = self._frame.build
+        new = max(len(self._routines) - len(build.instances), 0)
+        too_long = self._steps + new * STEPS_FOR_A_ROUTINE > self._enough
+        return too_long or len(self._generic) > build.profile.instantiations
 
     def _add(self, node: syntax.Statement, times: int) -> None:
         self._frame.build.steps = 0
-        self._steps += times
-        with suppress(CompileError, Abandoned):
+        self._steps += times * (type(node) is not syntax.Call)
+        try:
             if call := _call_in(node):
-                self._steps += times * max(sum(map(self._width, call.arguments)) - 1, 0)
-                self._add_instance(call)
+                self._add_call(call, times)
+            elif isinstance(node, syntax.Binding):
+                self._steps += times * _operators(node.value)
             elif isinstance(node, Loop):
                 self._add_loop(node, times)
+            else:
+                for inner in self._surely_built(node):
+                    self._add(inner, times)
+        except (CompileError, Abandoned):
+            pass
+
+    def _surely_built(self, node: syntax.Statement) -> Sequence[syntax.Statement]:
+        if isinstance(node, syntax.Within):
+            return node.compute.statements + node.body.statements
+        if isinstance(node, syntax.If) and isinstance(test := self._value(node.condition), int):
+            arm = node.body if test else node.otherwise
+            return arm.statements if isinstance(arm, syntax.Block) else [arm] if arm else ()
+        return ()
 
     def _add_loop(self, node: Loop, times: int) -> None:
         frame = self._frame
@@ -131,30 +151,53 @@ class _Forecast:
         mark = frame.open_scope()
         frame.bind(variable, start, structural=True)
         for part in node.body.statements if count else ():
-            is_counted = self._counts_instances and _const_arguments(_call_in(part))
-            if is_counted or isinstance(part, Loop) or _cost_varies(part):
+            if self._varies(part):
                 varying.append(part)
             else:
                 self._add(part, times * count)
         for value in range(start, start + count) if varying else ():
-            if self._is_over:
+            self._patience -= 1
+            if self._patience < 0 or self._is_over:
                 break
             frame.names[variable] = value
             for part in varying:
                 self._add(part, times)
         frame.close_scope(mark)
 
-    def _add_instance(self, call: syntax.Call) -> None:
-        if self._counts_instances and (written := _const_arguments(call)):
-            values = [integer(self._frame, argument) for argument in written]
-            self._instances.add((_local_name(call), *values))
+    def _varies(self, node: syntax.Statement) -> bool:
+        if call := _call_in(node):
+            return _may_grow(call) or self._is_counted(call)
+        return isinstance(node, Loop | syntax.If | syntax.Within)
 
-    def _width(self, node: syntax.Expression) -> int:
-        register = node.base if isinstance(node, syntax.Slice) else node
-        if not isinstance(register, syntax.Name) or register.text in self._rebound:
-            return 0
-        view = evaluate(self._frame, node)
-        return view.size if isinstance(view, Qubits) else 0
+    def _is_counted(self, call: syntax.Call) -> bool:
+        name, frame = _local_name(call), self._frame
+        return self._counts_routines and name in frame.namespace.symbols and name not in frame.names
+
+    def _add_call(self, call: syntax.Call, times: int) -> None:
+        is_gate, is_counted = _local_name(call) in SHAPES, self._is_counted(call)
+        numbers = []
+        for argument in call.arguments:
+            is_register = isinstance(argument, syntax.Name | syntax.Slice)
+            value = self._value(argument) if is_register or is_counted else None
+            width = value.size if isinstance(value, Qubits) else is_gate and not is_counted
+            self._steps += times * (width + _operators(argument))
+            numbers.append(value if isinstance(value, int | float) else None)
+        if is_counted:
+            written = call.callee.arguments if isinstance(call.callee, syntax.Reference) else None
+            generic = _local_name(call), *map(self._value, written or ())
+            self._routines.add((*generic, *numbers))
+            if written:
+                self._generic.add(generic)
+
+    def _value(self, node: syntax.Expression) -> Value | None:
+        """What an expression will be, if that is known now and finding out changes nothing."""
+        if id(node) not in self._foreseeable:
+            self._foreseeable[id(node)] = not any(
+                type(part) is syntax.Call
+                or (type(part) is syntax.Name and part.text in self._rebound)
+                for part in syntax.descendants(node)
+            )
+        return evaluate(self._frame, node) if self._foreseeable[id(node)] else None
 
 
 def _certain(statements: Sequence[syntax.Statement]) -> list[syntax.Statement]:
@@ -183,11 +226,20 @@ def _local_name(call: syntax.Call) -> str:
     )
 
 
-def _const_arguments(call: syntax.Call | None) -> tuple[syntax.Expression, ...] | None:
-    return call.callee.arguments if call and isinstance(call.callee, syntax.Reference) else None
+def _operators(node: syntax.Expression) -> int:
+    """How many operators, each a step, are sure to be evaluated."""
+    if isinstance(node, syntax.Index):
+        return _operators(node.index)
+    if isinstance(node := syntax.ungrouped(node), syntax.Chain):
+        may_stop = node.rest[0][0] in ("&&", "||")
+        operands = [node.first] + ([] if may_stop else [operand for _, operand in node.rest])
+        return len(node.rest) + sum(map(_operators, operands))
+    return 0
 
 
-def _cost_varies(node: syntax.Statement) -> bool:
-    if call := _call_in(node):
-        return any(isinstance(argument, syntax.Slice) for argument in call.arguments)
-    return isinstance(node, syntax.For) and node.uses_variable
+def _may_grow(node: syntax.Node) -> bool:
+    """Whether a statement may cost far more in a later iteration than in the first."""
+    return any(
+        type(part) is syntax.Slice or (type(part) is syntax.For and part.uses_variable)
+        for part in syntax.descendants(node)
+    )

@@ -23,7 +23,7 @@ def build_loop(frame: Frame, node: Loop, build_block: BuildBlock) -> Exit | None
     varies = isinstance(node, syntax.For) and node.uses_variable
     build = frame.build
     size, errors = (frame.width, frame.bit_count), build.errors
-    steps, instances = build.steps, build.generic_instances
+    steps, routines = build.steps, len(build.instances)
 
     def iterations() -> Iterator[Exit | None]:
         nonlocal varies
@@ -38,7 +38,7 @@ def build_loop(frame: Frame, node: Loop, build_block: BuildBlock) -> Exit | None
                 if not varies:
                     return
                 cost = build.steps - steps
-                check_loop(frame, node, count, cost, build.generic_instances - instances)
+                check_loop(frame, node, count, cost, len(build.instances) - routines)
                 if _in_bulk(frame, node, range(start + 1, start + count), cost):
                     return
 

@@ -2,7 +2,7 @@
 
 from nm_core.diagnostics import error, phrase
 from nm_core.profiles import Profile
-from nm_core.source import Source
+from nm_core.source import Source, Span
 from nm_passes.parse.qasm.grammar import syntax
 from nm_passes.parse.qasm.grammar.scanner import Scanner
 from nm_passes.parse.qasm.grammar.syntax import Expression
@@ -26,7 +26,10 @@ KEYWORDS = {2: _OLD_KEYWORDS, 3: _OLD_KEYWORDS | _NEW_KEYWORDS | TYPES | MODIFIE
 
 _LEVELS = ("++", "||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %", "", "**")
 _BINDING = {symbol: level for level, row in enumerate(_LEVELS, 1) for symbol in row.split()}
-_UNARY = _LEVELS.index("") + 1
+_UNARY, _POWER = _LEVELS.index("") + 1, _BINDING["**"]
+_BASES = {"0x": 16, "0b": 2, "0o": 8}
+_SEVERAL = (syntax.Range, syntax.Listing)
+_PREFIXES = frozenset("-+!~")
 
 
 class ExpressionParser(Scanner):
@@ -34,35 +37,37 @@ class ExpressionParser(Scanner):
         super().__init__(source, profile)
         self.version = version
         self.keywords = KEYWORDS[version]
+        self._bindings = _BINDING | {"^": _POWER} if version == 2 else _BINDING
 
     def name(self) -> syntax.Name:
         if self.text in self.keywords:
             raise error("qasm.keyword", self.here, name=self.text)
         if self.kind != "name":
             raise self.unexpected(phrase("qasm.a-name"))
-        return syntax.Name(self.here, self.take())
+        return syntax.Name(Span(self.source, self.start, self.end), self.take())
 
     def expression(self, weakest: int = 1) -> Expression:
         start = self.start
         self.descend()
         left: Expression
-        if self.text in ("-", "+", "!", "~"):
+        if self.text in _PREFIXES:
             operator, operand = self.take(), self.expression(_UNARY)
             left = syntax.Unary(self.since(start), operator, operand)
         else:
-            left = self._indexed(self._primary())
-        while True:
-            operator = "**" if self.text == "^" and self.version == 2 else self.text
-            binding = _BINDING.get(operator, 0)
-            if binding < weakest:
-                self.depth -= 1
-                return left
-            self.take()
-            right = self.expression(binding if operator == "**" else binding + 1)
-            left = syntax.Binary(self.since(start), operator, left, right)
+            left = self._primary()
+            if self.text == "[":
+                left = self.indexed(left)
+        while (binding := self._bindings.get(self.text, 0)) >= weakest:
+            is_power = binding == _POWER
+            operator = "**" if is_power else self.text
+            self.seek(self.end)
+            right = self.expression(binding + (not is_power))
+            left = syntax.Binary(Span(self.source, start, self.last_end), operator, left, right)
+        self.depth -= 1
+        return left
 
     def operand(self) -> Expression:
-        return self._indexed(self.name())
+        return self.indexed(self.name())
 
     def arguments(self) -> tuple[Expression, ...]:
         self.expect("(")
@@ -100,10 +105,10 @@ class ExpressionParser(Scanner):
     def selector(self) -> Expression | syntax.Range:
         start = self.start
         parts = [None if self.text == ":" else self.expression()]
+        if parts[0] and self.text != ":":
+            return parts[0]
         while len(parts) < 3 and self.accept(":"):
             parts.append(None if self.text in (":", "]", ",") else self.expression())
-        if len(parts) == 1 and parts[0] is not None:
-            return parts[0]
         step = parts[1] if len(parts) == 3 else None
         return syntax.Range(self.since(start), parts[0], step, parts[-1])
 
@@ -114,25 +119,26 @@ class ExpressionParser(Scanner):
         kind, width = self.take(), self.designator()
         return syntax.TypeName(self.since(start), kind, width)
 
-    def _indexed(self, base: Expression) -> Expression:
+    def indexed(self, base: Expression) -> Expression:
         depth = self.depth
         while self.accept("["):
             selectors = [self.selector()]
             if self.accept(","):
                 selectors += self.separated(self.selector, "]")
             self.expect("]")
-            if any(isinstance(s, syntax.Range | syntax.Listing) for s in selectors[:-1]):
-                raise error("qasm.unsupported-slice", self.since(base.span.start))
             for selector in selectors:
+                if selector is not selectors[-1] and type(selector) in _SEVERAL:
+                    raise error("qasm.unsupported-slice", self.since(base.span.start))
                 self.descend()
                 base = syntax.Index(self.since(base.span.start), base, selector)
         self.depth = depth
         return base
 
     def _primary(self) -> Expression:
-        start, here = self.start, self.here
+        start = self.start
+        here = Span(self.source, start, self.end)
         if self.kind == "name":
-            return self._word()
+            return self._word(here)
         if self.kind == "number":
             return syntax.Number(here, self._number())
         if self.kind == "time":
@@ -152,10 +158,10 @@ class ExpressionParser(Scanner):
             return syntax.Listing(self.since(start), items)
         raise self.unexpected(phrase("qasm.a-value"))
 
-    def _word(self) -> Expression:
-        start, here, word = self.start, self.here, self.text
+    def _word(self, here: Span) -> Expression:
+        start, word = self.start, self.text
         if word not in self.keywords or word == "pow":
-            self.take()
+            self.seek(self.end)
             if self.text != "(":
                 return syntax.Name(here, word)
             arguments = self.arguments()
@@ -177,7 +183,7 @@ class ExpressionParser(Scanner):
 
     def _number(self) -> int | float:
         digits = self.text.replace("_", "").lower()
-        base = {"0x": 16, "0b": 2, "0o": 8}.get(digits[:2], 10)
+        base = _BASES.get(digits[:2], 10)
         try:
             is_real = base == 10 and not digits.isdigit()
             value = float(digits) if is_real else int(digits, base)
@@ -185,5 +191,5 @@ class ExpressionParser(Scanner):
             raise error("qasm.bad-number", self.here) from None
         if isinstance(value, int) and value.bit_length() > self.profile.integer_bits:
             raise error("qasm.overflow", self.here, limit=self.profile.integer_bits)
-        self.take()
+        self.seek(self.end)
         return value

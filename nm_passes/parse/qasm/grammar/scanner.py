@@ -19,9 +19,9 @@ _TOKEN = re.compile(
     rf"""{TRIVIA}(?:
       (?P<name>{WORD.pattern}|\#pragma|\#dim)
     | (?P<comment>/\*(?s:.*))
+    | (?P<symbol>[()\[\]{{}},;:@~]|->|\+\+|&&|\|\||(?:\*\*|<<|>>|[-+*/%&|^<>=!])=?)
     | (?P<time>{_DECIMAL}[ \t]*+(?:dt|ns|us|µs|ms|s)\b(?![ \t]*[\w$]))
     | (?P<number>0[xX][0-9a-fA-F_]+|0[bB][01_]+|0o[0-7_]+|{_DECIMAL})
-    | (?P<symbol>->|\+\+|&&|\|\||(?:\*\*|<<|>>|[-+*/%&|^<>=!])=?|[()\[\]{{}},;:@~])
     | (?P<text>"[^"\n]*"|'[^'\n]*')
     | (?P<end>\Z)
     | (?P<stray>.)
@@ -70,7 +70,8 @@ class Scanner:
         return True
 
     def expect(self, text: str) -> None:
-        if self.accept(text):
+        if self.text == text:
+            self.seek(self.end)
             return
         if text == ";" and "\n" in self.source.text[self.last_end : self.start]:
             raise error("qasm.no-semicolon", Span(self.source, self.last_end - 1, self.last_end))

@@ -7,10 +7,11 @@ from nm_core.profiles import Profile
 from nm_core.source import Source, Span
 from nm_passes.parse.qasm.grammar import syntax
 from nm_passes.parse.qasm.grammar.expressions import MODIFIERS, TYPES, ExpressionParser
-from nm_passes.parse.qasm.grammar.plain import plain_statements
+from nm_passes.parse.qasm.grammar.plain import PlainParser
 from nm_passes.parse.qasm.grammar.scanner import WORD, LimitError
 from nm_passes.parse.qasm.grammar.syntax import Statement, Statements
 
+_LONGEST_RUN = 1024
 _COMPOUND = frozenset({"+=", "-=", "*=", "/=", "%=", "**=", "&=", "|=", "^=", "<<=", ">>="})
 
 
@@ -26,16 +27,15 @@ class StatementParser(ExpressionParser):
     ) -> None:
         super().__init__(source, version, profile)
         self._recover = recover
-        self._angles: dict[str, tuple[float, ...]] = {}
+        self._plain = PlainParser(source, self.keywords)
 
     def statements(self, closing: str = "") -> Iterator[Statement]:
         """Up to a closing token, or to the end of the file."""
         while True:
-            plain = None
-            for plain in plain_statements(self.source, self.last_end, self.keywords, self._angles):
+            if plain := self._plain_run(_LONGEST_RUN):
                 yield plain
-            if plain:
-                self.seek(plain.span.end)
+                if len(plain.forms) == _LONGEST_RUN:
+                    continue
             if self.text == closing or self.kind == "end":
                 return
             start, depth = self.start, self.depth
@@ -52,7 +52,7 @@ class StatementParser(ExpressionParser):
         start, word = self.start, self.text
         if word in self.keywords:
             if word in MODIFIERS:
-                return self._gate_call()
+                return self._modified_call()
             if word in TYPES or word in ("const", "input", "output", "qreg", "creg"):
                 return self._declaration()
             if rule := _RULES.get(word):
@@ -68,6 +68,11 @@ class StatementParser(ExpressionParser):
         elif self.accept(";"):
             return syntax.Block(self.since(start), ())
         raise self.unexpected(phrase("qasm.a-statement"))
+
+    def _plain_run(self, most: int) -> syntax.Plain | None:
+        if plain := self.kind == "name" and self._plain.run_at(self.last_end, most):
+            self.seek(plain.spans[-1].end)
+        return plain or None
 
     def _skip(self, start: int, closing: str) -> None:
         """Moves past the statement that begins at `start`, braces and all."""
@@ -100,8 +105,7 @@ class StatementParser(ExpressionParser):
     def _body(self) -> Statements:
         if self.text == "{":
             return self._block()
-        for plain in plain_statements(self.source, self.last_end, self.keywords, self._angles):
-            self.seek(plain.span.end)
+        if plain := self._plain_run(1):
             return (plain,)
         self.descend()
         only = self.statement()
@@ -113,13 +117,10 @@ class StatementParser(ExpressionParser):
 
     def _named(self) -> Statement:
         """An assignment or a gate call, told apart by what follows the name."""
-        start = self.start
-        self.take()
-        assigns = self.text in ("[", "=") or self.text in _COMPOUND
-        self.seek(start)
-        if not assigns:
-            return self._gate_call()
-        target = self.operand()
+        start, name = self.start, self.name()
+        if self.text not in ("[", "=") and self.text not in _COMPOUND:
+            return self._gate_call(start, (), name)
+        target = self.indexed(name)
         if self.text != "=" and self.text not in _COMPOUND:
             raise self.unexpected("`=`")
         operator, value = self.take()[:-1], self.expression()
@@ -127,7 +128,7 @@ class StatementParser(ExpressionParser):
             value = syntax.Binary(self.since(start), operator, target, value)
         return syntax.Assignment(self._finish(start), target, value)
 
-    def _gate_call(self) -> syntax.GateCall:
+    def _modified_call(self) -> syntax.GateCall:
         start = self.start
         modifiers = []
         while self.text in MODIFIERS and self.text in self.keywords:
@@ -140,10 +141,14 @@ class StatementParser(ExpressionParser):
             if len(modifiers) > self.profile.depth:
                 raise error("qasm.too-deep", modifiers[-1].span, limit=self.profile.depth)
             self.expect("@")
-        name = self.name()
+        return self._gate_call(start, tuple(modifiers), self.name())
+
+    def _gate_call(
+        self, start: int, modifiers: tuple[syntax.Modifier, ...], name: syntax.Name
+    ) -> syntax.GateCall:
         angles = self.arguments() if self.text == "(" else ()
         operands = self.separated(self.operand, ";")
-        return syntax.GateCall(self._finish(start), tuple(modifiers), name, angles, operands)
+        return syntax.GateCall(self._finish(start), modifiers, name, angles, operands)
 
     def _declaration(self) -> syntax.Declaration:
         start = self.start

@@ -1,11 +1,13 @@
 """The syntax tree of OpenQASM 2 and 3. A statement lives only until it has been run."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from nm_core.source import Span
 
 
-class Node(Struct, frozen=True):
+class Node(Struct, frozen=True, gc=False):
     span: Span
 
 
@@ -82,14 +84,26 @@ Expression = (
 )
 
 
-class Plain(Struct, frozen=True, gc=False):
-    """A gate call with literal angles and operands: most of any large file."""
+class Form(Struct, gc=False):
+    """A gate call, measurement, reset or barrier whose angles and operands are literals."""
 
-    span: Span
+    lead: int
+    """The length of the white space and comments before it."""
     modifiers: tuple[tuple[str, float], ...]
     name: str
     angles: tuple[float, ...]
     operands: str
+    """Between commas. A measurement's are its qubit and its bit."""
+    meaning: Any = None
+    """The interpreter's note of what it meant when it last ran, and of where that holds."""
+    meant_in: object = None
+
+
+class Plain(Node, frozen=True):
+    """Such statements in a row: most of any large file. Those of one text share a form."""
+
+    forms: list[Form]
+    spans: list[Span]
 
 
 class Modifier(Node, frozen=True):
@@ -209,3 +223,4 @@ Statement = (
     | Include
 )
 Statements = tuple[Statement, ...]
+DECLARING = frozenset({Alias, Declaration})

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from nm_core.diagnostics import error
 from nm_core.semantics.operators import OPERATORS, truncating_remainder
@@ -28,7 +29,11 @@ from nm_passes.parse.qasm.interpreter.values import (
     known_real,
 )
 
-_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+_NUMBERS = (int, float)
+_ON_INTEGERS: dict[str, Callable[..., Any]] = {**OPERATORS, "+": operator.add, "*": operator.mul}
+_ON_REALS = {symbol: _ON_INTEGERS[symbol] for symbol in ("+", "-", "*", *COMPARISONS)}
+_ON_REALS |= {"/": operator.truediv, "%": math.fmod, "**": math.pow}
 _BITWISE = frozenset({"&", "|", "^"})
 
 _REAL_FUNCTIONS: dict[str, Callable[[float], float]] = {
@@ -70,6 +75,8 @@ def unary(symbol: str, value: Value, span: Span) -> Value:
 
 def binary(symbol: str, left: Value, right: Value, span: Span, most_bits: int) -> Value:
     """All but `&&` and `||`. No integer of over `most_bits` bits is built."""
+    if type(left) in _NUMBERS and type(right) in _NUMBERS and symbol in _ON_REALS:
+        return _numbers(symbol, left, right, span, most_bits)  # type: ignore[arg-type]
     if symbol == "++":
         return _joined(left, right, span)
     if isinstance(left, Duration) or isinstance(right, Duration):
@@ -80,10 +87,15 @@ def binary(symbol: str, left: Value, right: Value, span: Span, most_bits: int) -
         return _shifted(symbol, left, known_integer(right, span), span, most_bits)
     if symbol in _BITWISE:
         return _bitwise(symbol, left, right, span)
-    first, second = as_number(left, span), as_number(right, span)
+    result = _numbers(symbol, as_number(left, span), as_number(right, span), span, most_bits)
+    return _kept_angle(symbol, left, right, result, span)
+
+
+def _numbers(
+    symbol: str, first: Integer | float, second: Integer | float, span: Span, most_bits: int
+) -> Value:
     if isinstance(first, float) or isinstance(second, float):
-        result = _reals(symbol, known_real(first, span), known_real(second, span), span)
-        return _kept_angle(symbol, left, right, result, span)
+        return _reals(symbol, known_real(first, span), known_real(second, span), span)
     if symbol in ("/", "%", "**"):
         return _partial(symbol, first, known_integer(second, span), span, most_bits)
     return _bounded(_integers(symbol, first, second), span, most_bits)
@@ -132,8 +144,7 @@ def _like(model: Value, value: Value, span: Span) -> Value:
 def _integers(symbol: str, first: Integer, second: Integer) -> Integer:
     if isinstance(first, Runtime) or isinstance(second, Runtime):
         return applied(symbol, first, second)
-    result = OPERATORS[symbol](first, second)
-    assert isinstance(result, int)
+    result: int = _ON_INTEGERS[symbol](first, second)
     return result
 
 
@@ -144,21 +155,18 @@ def _bounded(number: Integer, span: Span, most_bits: int) -> Integer:
 
 
 def _reals(symbol: str, first: float, second: float, span: Span) -> int | float:
-    apply = {"/": operator.truediv, "%": math.fmod, "**": math.pow}.get(
-        symbol, OPERATORS.get(symbol)
-    )
-    assert apply is not None
     try:
-        result = apply(first, second)
+        result: float = _ON_REALS[symbol](first, second)
     except ZeroDivisionError:
         raise error("qasm.division-by-zero", span) from None
     except (ValueError, OverflowError):
         raise error("qasm.not-finite", span) from None
-    assert isinstance(result, bool | float)
-    return result if symbol in _COMPARISONS else known_real(result, span)
+    if math.isfinite(result):
+        return result
+    raise error("qasm.not-finite", span)
 
 
-def _kept_angle(symbol: str, left: Value, right: Value, result: float, span: Span) -> Value:
+def _kept_angle(symbol: str, left: Value, right: Value, result: Value, span: Span) -> Value:
     """Sums of angles and their whole multiples are angles again. All else is real."""
     angle, other = (left, right) if isinstance(left, Angle) else (right, left)
     if not isinstance(angle, Angle):

@@ -12,12 +12,15 @@ from nm_passes.parse.qasm.interpreter import arithmetic, values
 from nm_passes.parse.qasm.interpreter.evaluation import Evaluator
 from nm_passes.parse.qasm.interpreter.state import Cell, Scope, State
 from nm_passes.parse.qasm.interpreter.subroutines import Exit, declare_value
-from nm_passes.parse.qasm.interpreter.values import Bits, Runtime, Type, Value
+from nm_passes.parse.qasm.interpreter.values import Bits, Qubits, Runtime, Type, Value
 
 _ROUND_STEPS = 10
 """What one round of a loop costs beside its statements."""
 _WHILE_STEPS = 200
 """The same for `while`, which cannot be sized before it runs and so must give up sooner."""
+
+_NOT_REUSED = (Bits, Qubits)
+"""A round's scope serves the next, unless it may hold what these mean as operands."""
 
 Arm = Callable[[], Exit | None]
 
@@ -174,17 +177,24 @@ class Control:
             raise over_limit("qasm.too-long", node.span, limit=self._state.profile.steps)
 
     def _iterate(self, node: syntax.For, kind: Type | None, items: Iterable[Value]) -> Exit | None:
-        state, span = self._state, node.variable.span
-        for item in items:
-            state.charge(_ROUND_STEPS, node.span)
-            with state.inside(Scope(state.scope)):
-                state.descend(node.span)
-                value = values.convert(item, kind, span) if kind else item
-                named = kind or Type("bit" if isinstance(value, Bits) else "int")
-                declare_value(state, node.variable, named, value, False)
+        state, name = self._state, node.variable
+        declares = not syntax.DECLARING.isdisjoint(map(type, node.body))
+        outer, scope = state.scope, None
+        with state.inside(outer):
+            state.descend(node.span)
+            for item in items:
+                state.charge(_ROUND_STEPS, node.span)
+                value = values.convert(item, kind, name.span) if kind else item
+                if scope and not declares and type(value) not in _NOT_REUSED:
+                    scope.names[name.name].cells[0].value = value
+                else:
+                    scope = state.scope = Scope(outer)
+                    named = kind or Type("bit" if isinstance(value, Bits) else "int")
+                    declare_value(state, name, named, value, False)
+                    scope = None if type(value) in _NOT_REUSED else scope
                 left = self._run(node.body)
-            if left and left.kind != "continue":
-                return left
+                if left and left.kind != "continue":
+                    return left
         return None
 
     def _items(self, node: syntax.Expression | syntax.Range) -> Sequence[Value]:

@@ -9,6 +9,7 @@ from nm_passes.parse.qasm.grammar import syntax
 from nm_passes.parse.qasm.grammar.expressions import ExpressionParser
 from nm_passes.parse.qasm.grammar.scanner import over_limit
 from nm_passes.parse.qasm.interpreter import values
+from nm_passes.parse.qasm.interpreter.assignments import fill
 from nm_passes.parse.qasm.interpreter.evaluation import Evaluator
 from nm_passes.parse.qasm.interpreter.state import MOST_WIRES, Cell, State, Variable, bits_in
 from nm_passes.parse.qasm.interpreter.subroutines import declare_value
@@ -94,6 +95,11 @@ class Declarations:
         held = tuple(r for r, end in ends.items() if end == ir.bit_string(r.indices).operands)
         return ir.Apply("bits", bits) if bits else None, held
 
+    def assignments(self) -> dict[int, Span]:
+        """Where each of the program's bits was last assigned, by its place among them all."""
+        cells = (cell for cells in self._bit_registers.values() for cell in cells)
+        return {place: cell.assigned_at for place, cell in enumerate(cells) if cell.assigned_at}
+
     def _widen(self, width: int, span: Span) -> None:
         if width > MOST_WIRES:
             raise over_limit("qasm.too-wide", span, limit=MOST_WIRES)
@@ -116,7 +122,7 @@ class Declarations:
         slots = state.fresh_bits(kind.width or 1, node.span)
         cells = [Cell(Runtime(ir.Bit(slot)), slot) for slot in slots]
         if node.value:
-            self._evaluator.fill(cells, node.value, node.span)
+            fill(self._evaluator, cells, node.value, node.span)
         state.declare(node.name, Variable(kind, cells, False, node.name.span))
         if state.scope is state.globals:
             self._bit_registers[ir.Register(node.name.name, slots.start, len(slots))] = cells

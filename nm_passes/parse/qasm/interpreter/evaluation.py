@@ -1,19 +1,20 @@
-"""Evaluates expressions, and reads and writes variables."""
+"""Evaluates expressions and types."""
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
 
-from nm_core import ir
 from nm_core.diagnostics import diagnostic, error, phrase
 from nm_core.source import Span
 from nm_passes.parse.qasm.grammar import syntax
 from nm_passes.parse.qasm.grammar.scanner import over_limit
 from nm_passes.parse.qasm.grammar.syntax import Expression
 from nm_passes.parse.qasm.interpreter import arithmetic, values
-from nm_passes.parse.qasm.interpreter.state import MOST_WIRES, Cell, State, Variable, bits_in
+from nm_passes.parse.qasm.interpreter.state import MOST_WIRES, Cell, State, bits_in
 from nm_passes.parse.qasm.interpreter.values import Bits, Qubits, Runtime, Type, Value
 
-_CONVERSION_STEPS = 8
+_SEQUENCES = (tuple, Bits, Qubits)
 _CONSTANTS = {
     **dict.fromkeys(("pi", "π"), math.pi),
     **dict.fromkeys(("tau", "τ"), math.tau),
@@ -34,36 +35,14 @@ class Evaluator:
         self._call = call
         self._physical = physical
         self._truncated: syntax.Binary | None = None
+        self._number_in = lru_cache(maxsize=64)(values.number_in)
+        """Conditions on one register share the expression of its value."""
 
     def value(self, node: Expression) -> Value:
-        state = self.state
-        state.steps += 1
-        match node:
-            case syntax.Number():
-                return node.value
-            case syntax.Name():
-                return self._read(node)
-            case syntax.Index():
-                return self._element(node)
-            case syntax.Binary():
-                return self._chain(node)
-            case syntax.Unary():
-                return arithmetic.unary(node.operator, self.value(node.operand), node.span)
-            case syntax.Cast():
-                return self.converted(node.operand, self.type(node.type))
-            case syntax.Call():
-                return self._function(node)
-            case syntax.BitString():
-                state.charge(len(node.digits), node.span)
-                return Bits(tuple(map(int, reversed(node.digits))))
-            case syntax.Listing():
-                return tuple(map(self.value, node.items))
-            case syntax.Measurement():
-                count = len(self.qubits(node.operand).wires)
-                cells = [Cell(0, slot) for slot in state.fresh_bits(count, node.span)]
-                self.measure(node, cells, node.span)
-                return bits_in(cells)
-        return values.Duration()
+        self.state.steps += 1
+        if type(node) is syntax.Number:
+            return node.value
+        return _RULES[type(node)](self, node)
 
     def converted(self, node: Expression, to: Type) -> Value:
         self.state.charge((to.width or 1) if to.kind == "bit" else 1, node.span)
@@ -110,62 +89,15 @@ class Evaluator:
 
     def cells(self, node: Expression) -> list[Cell] | None:
         """The cells that an expression names, if they are those of bit variables."""
-        match node:
-            case syntax.Name():
-                variable = self.state.find(node.name, node.span)
-                return variable.cells if variable and variable.is_bits else None
-            case syntax.Index() if cells := self.cells(node.base):
-                picked = self._picked(node.selector, len(cells))
-                return [cells[picked]] if isinstance(picked, int) else [cells[i] for i in picked]
-            case syntax.Binary(operator="++"):
-                left, right = self.cells(node.left), self.cells(node.right)
-                return left + right if left and right else None
+        if type(node) is syntax.Name:
+            variable = self.state.find(node.name, node.span)
+            return variable.cells if variable and variable.is_bits else None
+        if type(node) is syntax.Index and (cells := self.cells(node.base)):
+            return self._among(cells, node.selector)
+        if type(node) is syntax.Binary and node.operator == "++":
+            left, right = self.cells(node.left), self.cells(node.right)
+            return left + right if left and right else None
         return None
-
-    def measure(self, node: syntax.Measurement, cells: Sequence[Cell], span: Span) -> None:
-        state, frame = self.state, self.state.frame
-        wires = tuple(self.qubits(node.operand).wires)
-        if frame.kind == "gate":
-            raise error("qasm.not-unitary", span)
-        if len(wires) != len(cells):
-            raise error("qasm.measure-widths", span, qubits=len(wires), bits=len(cells))
-        state.charge(len(wires), span)
-        state.grow(len(wires), span)
-        for cell in cells:
-            if cell.slot < 0 or cell.slot in frame.copied:
-                (cell.slot,) = state.fresh_bits(1, span)
-            if not (isinstance(cell.value, Runtime) and cell.value.expr == ir.Bit(cell.slot)):
-                state.write(cell, Runtime(ir.Bit(cell.slot)))
-        slots = tuple([cell.slot for cell in cells])
-        frame.measured += slots
-        if len(set(wires)) == len(set(slots)) == len(wires):
-            frame.ops.append(ir.Measure(wires, slots, span))
-        else:
-            raise error("qasm.repeated-index", span)
-
-    def assign(self, target: Expression, node: Expression, span: Span) -> None:
-        root = target
-        while isinstance(root, syntax.Index):
-            root = root.base
-        assert isinstance(root, syntax.Name)
-        variable = self.state.find(root.name, root.span)
-        if variable is None:
-            raise self.state.unknown(root.name, root.span)
-        if variable.constant:
-            raise error("qasm.constant", root.span, name=root.name)
-        if cells := self.cells(target):
-            self.fill(cells, node, span)
-        else:
-            self._store(target, self.state.keep(self.value(node), node.span), variable)
-
-    def fill(self, cells: Sequence[Cell], node: Expression, span: Span) -> None:
-        if isinstance(node, syntax.Measurement):
-            self.measure(node, cells, span)
-            return
-        bits = self.state.keep(self.converted(node, Type("bit", len(cells))), node.span)
-        assert isinstance(bits, Bits)
-        for cell, item in zip(cells, bits.items, strict=True):
-            self.state.write(cell, item)
 
     def _as_real(self, node: Expression) -> Value:
         """A value that is wanted as a real, where a division of integers is seldom meant."""
@@ -174,31 +106,6 @@ class Evaluator:
         if division := self._truncated:
             self.state.context.report(diagnostic("qasm.integer-division", division.span))
         return value
-
-    def _store(self, target: Expression, new: Value, variable: Variable) -> None:
-        span = target.span
-        if not isinstance(target, syntax.Index):
-            self.state.charge(_CONVERSION_STEPS * math.prod(variable.type.dimensions or ()), span)
-            stored = self.state.admit(values.convert(new, variable.type, span), span)
-            self.state.write(variable.cells[0], stored)
-            return
-        whole = self.value(target.base)
-        items = list(whole if isinstance(whole, tuple) else values.as_bits(whole, span).items)
-        picked = self._picked(target.selector, len(items))
-        places = [picked] if isinstance(picked, int) else picked
-        parts: Sequence[Value]
-        if not isinstance(whole, tuple):
-            parts = values.as_bits(values.convert(new, Type("bit", len(places)), span), span).items
-        elif isinstance(picked, int):
-            parts = (new,)
-        elif isinstance(new, tuple) and len(new) == len(places):
-            parts = new
-        else:
-            raise values.mismatch(new, phrase("qasm.as-many", count=len(places)), span)
-        for place, part in zip(places, parts, strict=True):
-            items[place] = part
-        changed = tuple(items) if isinstance(whole, tuple) else bits_in(map(Cell, items))
-        self._store(target.base, changed, variable)
 
     def _read(self, node: syntax.Name) -> Value:
         variable = self.state.find(node.name, node.span)
@@ -214,23 +121,27 @@ class Evaluator:
         return variable.cells[0].value
 
     def _element(self, node: syntax.Index) -> Value:
-        if cells := self.cells(node):
-            return bits_in(cells)
+        if cells := self.cells(node.base):
+            return bits_in(self._among(cells, node.selector))
         whole = self.value(node.base)
-        if isinstance(whole, Qubits):
-            picked = self._picked(node.selector, len(whole.wires))
+        if type(whole) is Qubits:
+            picked = self.picked(node.selector, len(whole.wires))
             if isinstance(picked, int):
                 return Qubits((whole.wires[picked],), True)
             return Qubits(tuple([whole.wires[i] for i in picked]), False)
         if isinstance(whole, tuple):
-            picked = self._picked(node.selector, len(whole))
+            picked = self.picked(node.selector, len(whole))
             return whole[picked] if isinstance(picked, int) else tuple(whole[i] for i in picked)
         items = values.as_bits(whole, node.base.span).items
         self.state.charge(len(items), node.span)
-        picked = self._picked(node.selector, len(items))
+        picked = self.picked(node.selector, len(items))
         return Bits(tuple(items[i] for i in ([picked] if isinstance(picked, int) else picked)))
 
-    def _picked(self, selector: Expression | syntax.Range, size: int) -> int | Sequence[int]:
+    def _among(self, cells: list[Cell], selector: Expression | syntax.Range) -> list[Cell]:
+        picked = self.picked(selector, len(cells))
+        return [cells[picked]] if isinstance(picked, int) else [cells[i] for i in picked]
+
+    def picked(self, selector: Expression | syntax.Range, size: int) -> int | Sequence[int]:
         places: Sequence[int]
         if isinstance(selector, syntax.Range):
             places = self.span_of(selector, size)
@@ -244,7 +155,7 @@ class Evaluator:
         return places
 
     def _position(self, node: Expression, size: int) -> int:
-        index = self.integer(node)
+        index = values.known_integer(self.value(node), node.span)
         if not -size * (self.state.version == 3) <= index < size:
             raise error("qasm.out-of-range", node.span, index=_shown(index), last=size - 1)
         return index % size
@@ -259,13 +170,14 @@ class Evaluator:
 
     def _chain(self, node: syntax.Binary) -> Value:
         # A long sum leans left, so that side is walked without recursion.
-        spine = [node]
-        while isinstance(spine[-1].left, syntax.Binary):
-            spine.append(spine[-1].left)
-        result = self.value(spine[-1].left)
-        for link in reversed(spine):
-            result = self._binary(link, result)
-            if not isinstance(result, int | float):
+        spine, first = [node], node.left
+        while type(first) is syntax.Binary:
+            spine.append(first)
+            first = first.left
+        result = self.value(first)
+        while spine:
+            result = self._binary(link := spine.pop(), result)
+            if type(result) in _SEQUENCES:
                 self._weigh(result, link.span)
         return result
 
@@ -276,6 +188,8 @@ class Evaluator:
         right = self.value(node.right)
         if state.version == 2 and symbol in ("/", "**"):
             left = values.known_real(left, node.left.span)
+        elif type(left) is Bits and symbol in arithmetic.COMPARISONS:
+            left = self._number_in(left)
         result = arithmetic.binary(symbol, left, right, span, state.profile.integer_bits)
         if symbol == "/" and type(left) is type(right) is type(result) is int and left % right:
             self._truncated = node
@@ -296,11 +210,23 @@ class Evaluator:
         return values.applied(node.operator, left, right)
 
     def _weigh(self, value: Value, span: Span) -> None:
-        if isinstance(value, tuple | Bits | Qubits):
-            count = values.known_integer(arithmetic.function("sizeof", [value], span, 0), span)
-            if count > MOST_WIRES:
-                raise over_limit("qasm.too-wide", span, limit=MOST_WIRES)
-            self.state.charge(count, span)
+        count = values.known_integer(arithmetic.function("sizeof", [value], span, 0), span)
+        if count > MOST_WIRES:
+            raise over_limit("qasm.too-wide", span, limit=MOST_WIRES)
+        self.state.charge(count, span)
+
+    def _unary(self, node: syntax.Unary) -> Value:
+        return arithmetic.unary(node.operator, self.value(node.operand), node.span)
+
+    def _bit_string(self, node: syntax.BitString) -> Value:
+        self.state.charge(len(node.digits), node.span)
+        return Bits(tuple(map(int, reversed(node.digits))))
+
+    def _measurement(self, node: syntax.Measurement) -> Value:
+        wires = tuple(self.qubits(node.operand).wires)
+        cells = [Cell(0, slot) for slot in self.state.fresh_bits(len(wires), node.span)]
+        self.state.measure(wires, cells, node.span)
+        return bits_in(cells)
 
     def _function(self, node: syntax.Call) -> Value:
         counts = arithmetic.FUNCTIONS.get(node.name)
@@ -313,6 +239,20 @@ class Evaluator:
             )
         arguments = [self.value(argument) for argument in node.arguments]
         return arithmetic.function(node.name, arguments, node.span, self.state.profile.integer_bits)
+
+
+_RULES: dict[type, Callable[[Evaluator, Any], Value]] = {
+    syntax.Name: Evaluator._read,
+    syntax.Index: Evaluator._element,
+    syntax.Binary: Evaluator._chain,
+    syntax.Unary: Evaluator._unary,
+    syntax.Call: Evaluator._function,
+    syntax.BitString: Evaluator._bit_string,
+    syntax.Measurement: Evaluator._measurement,
+    syntax.Cast: lambda self, node: self.converted(node.operand, self.type(node.type)),
+    syntax.Listing: lambda self, node: tuple(map(self.value, node.items)),
+    syntax.Time: lambda self, node: values.Duration(),
+}
 
 
 def _shown(number: int) -> str:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -28,8 +30,6 @@ from nm_passes.parse.qasm.interpreter.state import (
 )
 from nm_passes.parse.qasm.interpreter.values import Qubits, Type, known_real
 
-_PHASES = (standard.BUILT_IN[3]["gphase"], standard.PENNYLANE_PHASE)
-_DECLARING = frozenset({syntax.Alias, syntax.Declaration})
 _UNRELATED_ANGLES = (0.731, 1.913, 2.417, 0.289)
 _LONGEST_COMPARED = 10_000
 
@@ -44,6 +44,7 @@ class Defined(Struct, frozen=True):
     scope: Scope
     """Its parameters. Each instance sets the angles anew, and keeps what is known of the rest."""
     registers: tuple[ir.Register, ...]
+    declares: bool
 
 
 class Gates:
@@ -58,20 +59,18 @@ class Gates:
         self._shifts = standard.SHIFTS[state.version]
         self._fixed: dict[str, Span | None] = dict.fromkeys(standard.BUILT_IN[state.version])
         """The names that cannot be defined again, and where they came from."""
-        self._known: dict[str, Standard | Defined] = dict(standard.BUILT_IN[state.version])
+        self.known: dict[str, Standard | Defined] = dict(standard.BUILT_IN[state.version])
         if state.version == 2:
-            self._known |= {**standard.EXTRAS, "gphase": standard.PENNYLANE_PHASE}
-
-    def has(self, name: str) -> bool:
-        return name in self._known
+            self.known |= {**standard.EXTRAS, "gphase": standard.PENNYLANE_PHASE}
 
     def include(self, library: str, span: Span) -> None:
         for name, gate in standard.LIBRARIES[library].items():
-            if isinstance(earlier := self._known.get(name), Defined):
+            if isinstance(earlier := self.known.get(name), Defined):
                 raise redefinition(syntax.Name(span, name), earlier.node.name.span)
-            self._known[name] = gate
+            self.known[name] = gate
             self._fixed.setdefault(name, span)
-        self._known = {**standard.LIBRARIES["qelib1.inc"], **standard.EXTRAS, **self._known}
+        for name, gate in (standard.LIBRARIES["qelib1.inc"] | standard.EXTRAS).items():
+            self.known.setdefault(name, gate)
 
     def define(self, node: syntax.GateDefinition) -> None:
         name = node.name.name
@@ -87,44 +86,17 @@ class Gates:
         legacy = standard.LEGACY.get(name) if self._state.version == 2 else None
         alike = legacy if legacy and (legacy.qubits, legacy.angles) == shape else None
         registers = tuple(ir.Register(q.name, wire, 1) for wire, q in enumerate(node.qubits))
-        gate = Defined(*shape, node, {}, depth, self._parameters(node), registers)
+        declares = not syntax.DECLARING.isdisjoint(map(type, node.body or ()))
+        gate = Defined(*shape, node, {}, depth, self._parameters(node), registers, declares)
         if node.body is not None and alike:
             self._check_alike(gate, alike)
         elif node.body is not None and not node.angles:
             # Built now, so that its mistakes show even if nothing calls it.
             self._instance(gate, (), None)
-        self._known[name] = alike or gate
+        if name in self.known:
+            self._state.globals.wires = {}
+        self.known[name] = alike or gate
         self._fixed[name] = node.name.span
-
-    def apply_plain(self, node: syntax.Plain) -> bool:
-        """Applies a plain statement or, if there is anything unusual about it, returns false."""
-        state, gate, angles = self._state, self._known.get(node.name), node.angles
-        known = state.scope.wires
-        operands = node.operands.split(",")
-        try:
-            wires = tuple([known[operand] for operand in operands])
-        except KeyError:
-            if not all(self._learn(operand, node.span) for operand in operands):
-                return False
-            wires = tuple([known[operand] for operand in operands])
-        count = len(wires)
-        controls = _controls(node.modifiers) if node.modifiers else 0
-        if gate is None or gate.qubits + controls != count or gate.angles != len(angles):
-            return False
-        if count > 1 and len(set(wires)) != count:
-            return False
-        if (
-            type(gate) is Standard
-            and gate.base
-            and not (node.modifiers or node.name in self._shifts)
-        ):
-            cut = gate.controls
-            state.frame.ops.append(ir.Gate(gate.base, wires[cut:], wires[:cut], angles, node.span))
-            state.grow(1, node.span)
-        else:
-            body, size, shift = self._bare(node.name, gate, angles, wires[controls:], node.span)
-            self._modify(body, size, shift, node.modifiers, wires[:controls], node.span)
-        return True
 
     def apply(self, node: syntax.GateCall) -> None:
         evaluator, name, span = self._evaluator, node.gate.name, node.span
@@ -133,11 +105,11 @@ class Gates:
             raise error(
                 "qasm.angle-count", span, name=name, wanted=gate.angles, found=len(node.angles)
             )
-        angles = tuple([evaluator.real(angle) for angle in node.angles])
+        angles = tuple(map(evaluator.real, node.angles))
         amounts = [(modifier.kind, self._amount(modifier)) for modifier in node.modifiers]
-        controls = _controls(amounts)
-        operands = [evaluator.qubits(operand) for operand in node.operands]
-        if gate in _PHASES:
+        controls = controls_of(amounts) if amounts else 0
+        operands = list(map(evaluator.qubits, node.operands))
+        if not gate.qubits:
             # A global phase may name the qubits of its scope, which changes nothing.
             del operands[controls:]
         if len(operands) != controls + gate.qubits:
@@ -145,29 +117,50 @@ class Gates:
             raise error("qasm.qubit-count", span, name=name, wanted=wanted, found=len(operands))
         if gate is standard.PENNYLANE_PHASE and not is_whole_turns(2 * angles[0]):
             self._state.context.report(diagnostic("qasm.pennylane-phase", span))
-        for wires in self._broadcast(operands, node):
-            body, size, shift = self._bare(name, gate, angles, wires[controls:], span)
-            self._modify(body, size, shift, amounts, wires[:controls], span)
+        rows = self._broadcast(operands, node)
+        if len(rows) > 1 and type(gate) is Standard and gate.base and not amounts:
+            self._place_across(name, gate, angles, rows, span)
+        else:
+            for wires in rows:
+                self.place(name, gate, amounts, angles, wires, span)
 
-    def _modify(
-        self,
-        body: Body,
-        size: int,
-        shift: float,
-        amounts: Sequence[tuple[str, float]],
-        controls: Wires,
-        span: Span,
+    def _place_across(
+        self, name: str, gate: Standard, angles: Angles, rows: list[Wires], span: Span
     ) -> None:
         frame = self._state.frame
+        self._state.grow(len(rows), span)
+        targets, controls = (
+            map(itemgetter(part), rows)
+            for part in (slice(gate.controls, None), slice(gate.controls))
+        )
+        frame.ops += map(
+            ir.Gate, repeat(gate.base), targets, controls, repeat(angles), repeat(span)
+        )
+        if name in self._shifts:
+            frame.add_shift(math.remainder(self._shifts[name](*angles), math.tau) * len(rows), span)
+
+    def place(
+        self,
+        name: str,
+        gate: Standard | Defined,
+        amounts: Sequence[tuple[str, float]],
+        angles: Angles,
+        wires: Wires,
+        span: Span,
+    ) -> None:
+        """Adds a gate under its modifiers. Their controls are the first wires."""
+        frame, cut = self._state.frame, len(wires) - gate.qubits
+        body, size, shift = self._bare(name, gate, angles, wires[cut:], span)
         for kind, amount in reversed(amounts):
             if kind == "inv":
                 body, shift = modifiers.inverted(body, span), -shift
             elif kind != "pow":
                 count, is_open = int(amount), kind == "negctrl"
-                body = modifiers.controlled(body, controls[-count:], [not is_open] * count, span)
+                controls = wires[cut - count : cut]
+                body = modifiers.controlled(body, controls, [not is_open] * count, span)
                 if shift and not is_whole_turns(shift):
                     frame.controlled_shift = frame.controlled_shift or span
-                controls, size, shift = controls[:-count], size + 2 * count * is_open, 0.0
+                cut, size, shift = cut - count, size + 2 * count * is_open, 0.0
             else:
                 size = size * abs(int(amount)) if amount.is_integer() else 3
                 raised = modifiers.powered(body if size else (), amount, span)
@@ -177,8 +170,7 @@ class Gates:
         self._state.grow(size, span)
         frame.ops += body
         if shift:
-            frame.shift = math.remainder(frame.shift + shift, math.tau)
-            frame.shifted_at = frame.shifted_at or span
+            frame.add_shift(shift, span)
 
     def _bare(
         self, name: str, gate: Standard | Defined, angles: Angles, wires: Wires, span: Span
@@ -208,8 +200,7 @@ class Gates:
         unique, frame = state.routine_name(name, called_at or node.span), Frame("gate", gate.qubits)
         for angle, value in zip(node.angles, angles, strict=True):
             gate.scope.names[angle.name].cells[0].value = value
-        declares = not _DECLARING.isdisjoint(map(type, node.body))
-        with state.inside(Scope(gate.scope) if declares else gate.scope, frame):
+        with state.inside(Scope(gate.scope) if gate.declares else gate.scope, frame):
             state.descend(called_at or node.span)
             try:
                 self._run(node.body)
@@ -232,28 +223,13 @@ class Gates:
             raise error("qasm.two-meanings", name.span, name=name.name)
 
     def _find(self, name: syntax.Name) -> Standard | Defined:
-        if gate := self._known.get(name.name):
+        if gate := self.known.get(name.name):
             return gate
         library = "stdgates.inc" if self._state.version == 3 else "qelib1.inc"
         if name.name in standard.LIBRARIES[library] and name.name not in self._state.damaged:
             self._state.damaged.update(standard.LIBRARIES[library])
             raise error("qasm.not-included", name.span, name=name.name, library=library)
-        raise self._state.unknown(name.name, name.span, self._known)
-
-    def _learn(self, operand: str, span: Span) -> bool:
-        name, _, index = operand.strip().partition("[")
-        try:
-            variable = self._state.find(name, span)
-        except CompileError:
-            return False
-        qubits = variable and variable.cells[0].value
-        if not isinstance(qubits, Qubits):
-            return False
-        place = int(index[:-1]) if index else 0
-        if place >= len(qubits.wires) or not (index or qubits.single):
-            return False
-        self._state.scope.wires[operand] = qubits.wires[place]
-        return True
+        raise self._state.unknown(name.name, name.span, self.known)
 
     def _amount(self, modifier: syntax.Modifier) -> float:
         if modifier.argument is None:
@@ -265,21 +241,27 @@ class Gates:
             raise error("qasm.not-positive", modifier.argument.span, value=f"{amount:g}")
         return amount
 
-    def _broadcast(self, operands: Sequence[Qubits], node: syntax.GateCall) -> Iterator[Wires]:
-        sizes = sorted({len(operand.wires) for operand in operands if not operand.single}) or [1]
-        if len(sizes) > 1:
-            raise error("qasm.broadcast", node.span, first=sizes[0], second=sizes[1])
-        self._state.charge(sizes[0] * (2 + len(operands) + len(node.modifiers)), node.span)
-        for i in range(sizes[0]):
-            wires = tuple([operand.wires[0 if operand.single else i] for operand in operands])
+    def _broadcast(self, operands: Sequence[Qubits], node: syntax.GateCall) -> list[Wires]:
+        """The wires of each gate that a call stands for."""
+        sizes = [len(operand.wires) for operand in operands if not operand.single]
+        if sizes and len(distinct := sorted(set(sizes))) > 1:
+            raise error("qasm.broadcast", node.span, first=distinct[0], second=distinct[1])
+        cost = 2 + len(operands) + len(node.modifiers)
+        self._state.charge(cost * (sizes[0] if sizes else 1), node.span)
+        if sizes:
+            columns = (repeat(o.wires[0]) if o.single else o.wires for o in operands)
+            rows = list(zip(*columns, strict=False))
+        else:
+            rows = [tuple([operand.wires[0] for operand in operands])]
+        for wires in rows if len(operands) > 1 else ():
             if len(set(wires)) != len(wires):
                 first: dict[int, int] = {}
                 again = next(k for k, wire in enumerate(wires) if first.setdefault(wire, k) != k)
                 raise error("qasm.overlap", node.operands[again].span, name=node.gate.name)
-            yield wires
+        return rows
 
 
-def _controls(amounts: Sequence[tuple[str, float]]) -> int:
+def controls_of(amounts: Sequence[tuple[str, float]]) -> int:
     return sum([int(amount) for kind, amount in amounts if "ctrl" in kind])
 
 
@@ -298,9 +280,7 @@ def _calls(body: syntax.Statements) -> Iterator[syntax.Name]:
     for node in body:
         match node:
             case syntax.Plain():
-                text = node.span.text
-                start = node.span.start + text.index(node.name, text.rfind("@") + 1)
-                yield syntax.Name(Span(node.span.source, start, start + len(node.name)), node.name)
+                yield from _plain_calls(node)
             case syntax.GateCall():
                 yield node.gate
             case syntax.For() | syntax.Block():
@@ -313,3 +293,15 @@ def _calls(body: syntax.Statements) -> Iterator[syntax.Name]:
                 pass
             case _:
                 raise error("qasm.not-unitary", node.span)
+
+
+def _plain_calls(node: syntax.Plain) -> Iterator[syntax.Name]:
+    seen = {"barrier"}
+    for form, span in zip(node.forms, node.spans, strict=True):
+        if form.name in ("measure", "reset"):
+            raise error("qasm.not-unitary", span)
+        if form.name not in seen:
+            seen.add(form.name)
+            text = span.text
+            start = span.start + text.index(form.name, text.rfind("@") + 1)
+            yield syntax.Name(Span(span.source, start, start + len(form.name)), form.name)

@@ -1,7 +1,10 @@
 """Runs the statements of a file and its includes, one at a time, to build the module."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain
 from pathlib import Path, PurePath
+from typing import Any
 
 from nm_core import Context, ir
 from nm_core.diagnostics import CompileError, diagnostic, error, suggestion
@@ -10,18 +13,22 @@ from nm_core.files import read_source
 from nm_core.reading.conventions import ShiftedModule
 from nm_core.source import Source, Span
 from nm_passes.parse.qasm.grammar import syntax
+from nm_passes.parse.qasm.grammar.plain import DIRECTIVES
 from nm_passes.parse.qasm.grammar.scanner import WORD, LimitError, over_limit
 from nm_passes.parse.qasm.grammar.statements import StatementParser
 from nm_passes.parse.qasm.interpreter import standard
+from nm_passes.parse.qasm.interpreter.assignments import assign
 from nm_passes.parse.qasm.interpreter.control import Control
 from nm_passes.parse.qasm.interpreter.declarations import Declarations
 from nm_passes.parse.qasm.interpreter.evaluation import Evaluator
 from nm_passes.parse.qasm.interpreter.gates import Gates
+from nm_passes.parse.qasm.interpreter.plain import PlainRunner
 from nm_passes.parse.qasm.interpreter.state import State
 from nm_passes.parse.qasm.interpreter.subroutines import Exit, Subroutines
 from nm_passes.parse.qasm.interpreter.values import Value
 
 _INCLUDE_STEPS = 3000
+_ONLY_GLOBAL = frozenset({syntax.GateDefinition, syntax.Subroutine, syntax.Include})
 
 
 class QasmModule(ShiftedModule, frozen=True, eq=False, dict=True):
@@ -38,6 +45,25 @@ class ProgramReader:
         self._gates = Gates(state, self._evaluator, self._run)
         self._control = Control(state, self._evaluator, self._run)
         self._subroutines = Subroutines(state, self._run, self._evaluator.type)
+        self._plain = PlainRunner(state, self._gates, self._run_in_full)
+        self._rules: dict[type, Callable[[Any], Exit | None]] = {
+            syntax.Plain: self._run_plain,
+            syntax.GateCall: self._gate_call,
+            syntax.Directive: self._directive,
+            syntax.Assignment: partial(assign, self._evaluator),
+            syntax.Evaluation: self._evaluate,
+            syntax.Declaration: self._declarations.declare,
+            syntax.Alias: self._declarations.alias,
+            syntax.Block: lambda node: self._control.block(node.body, node.span),
+            syntax.If: self._control.branch,
+            syntax.Switch: self._control.switch,
+            syntax.For: self._control.loop,
+            syntax.While: self._control.repeat_while,
+            syntax.Jump: self._jump,
+            syntax.GateDefinition: self._gates.define,
+            syntax.Subroutine: self._subroutines.define,
+            syntax.Include: self._include,
+        }
         self._parsers: dict[Source, StatementParser] = {}
         """For reading a plain statement again, in full."""
         self._open: list[Path] = [source.path.resolve()] if source.path else []
@@ -62,6 +88,7 @@ class ProgramReader:
             parameters=tuple(declared.inputs.items()),
             shift=frame.shift,
             shifted_at=frame.shifted_at,
+            assigned_at=declared.assignments(),
             includes=tuple(self._includes.values()),
         )
 
@@ -70,26 +97,38 @@ class ProgramReader:
 
     def _read(self, source: Source) -> Exit | None:
         """Runs one file. A statement that fails is reported, and the next one is tried."""
-        parser, apply_plain = self._parser(source), self._gates.apply_plain
+        parser = self._parser(source)
         try:
             for node in parser.statements():
-                try:
-                    if type(node) is syntax.Plain and apply_plain(node):
-                        continue
-                    left = self._run((node,))
-                    if left and left.kind != "end":
-                        raise error("qasm.misplaced", left.span, name=left.kind)
-                    if left:
-                        return left
-                except LimitError:
-                    raise
-                except CompileError as mistake:
-                    self._recover(mistake, _declared(node))
+                if type(node) is syntax.Plain:
+                    self._read_plain(node)
+                elif left := self._read_one(node):
+                    return left
         except RecursionError:
             raise over_limit("qasm.too-deep", parser.here, limit=parser.profile.depth) from None
         return None
 
+    def _read_plain(self, node: syntax.Plain) -> None:
+        remaining = zip(node.forms, node.spans, strict=True)
+        while True:
+            try:
+                return self._plain.run(remaining)
+            except CompileError as mistake:
+                self._recover(mistake, None)
+
+    def _read_one(self, node: syntax.Statement) -> Exit | None:
+        try:
+            left = self._run((node,))
+            if left and left.kind != "end":
+                raise error("qasm.misplaced", left.span, name=left.kind)
+        except CompileError as mistake:
+            self._recover(mistake, _declared(node))
+            return None
+        return left
+
     def _recover(self, mistake: CompileError, lost: Span | None) -> None:
+        if isinstance(mistake, LimitError):
+            raise mistake
         self._state.context.report(*mistake.diagnostics)
         self._state.damaged.update(WORD.findall(lost.text) if lost else ())
         self._mistakes += 1
@@ -97,69 +136,38 @@ class ProgramReader:
             raise LimitError
 
     def _run(self, body: Iterable[syntax.Statement]) -> Exit | None:
-        state, left = self._state, None
+        state = self._state
         for node in body:
             state.charge(1, node.span)
-            if type(node) is syntax.Plain:
-                if self._gates.apply_plain(node):
-                    continue
-                node = self._in_full(node)
-            match node:
-                case syntax.GateCall() if self._is_subroutine(node):
-                    self._call_as_gate(node)
-                case syntax.GateCall():
-                    self._gates.apply(node)
-                case syntax.Assignment():
-                    self._evaluator.assign(node.target, node.value, node.span)
-                case syntax.If():
-                    left = self._control.branch(node)
-                case syntax.For():
-                    left = self._control.loop(node)
-                case syntax.While():
-                    left = self._control.repeat_while(node)
-                case syntax.Switch():
-                    left = self._control.switch(node)
-                case syntax.Block():
-                    left = self._control.block(node.body, node.span)
-                case syntax.Jump():
-                    left = self._jump(node)
-                case syntax.Directive():
-                    self._directive(node)
-                case syntax.Evaluation():
-                    self._evaluator.value(node.value)
-                case syntax.Declaration():
-                    self._declarations.declare(node)
-                case syntax.Alias():
-                    self._declarations.alias(node)
-                case _ if state.scope is not state.globals:
-                    raise error("qasm.not-global", node.span)
-                case syntax.GateDefinition():
-                    self._gates.define(node)
-                case syntax.Subroutine():
-                    self._subroutines.define(node)
-                case syntax.Include():
-                    left = self._include(node)
-            if left:
+            if type(node) in _ONLY_GLOBAL and state.scope is not state.globals:
+                raise error("qasm.not-global", node.span)
+            if left := self._rules[type(node)](node):
                 return left
         return None
 
-    def _in_full(self, node: syntax.Plain) -> syntax.Statement:
-        source = node.span.source
-        parser = self._parsers.get(source) or self._parsers.setdefault(source, self._parser(source))
-        parser.seek(node.span.start)
-        return parser.statement()
+    def _run_plain(self, node: syntax.Plain) -> None:
+        self._state.steps += len(node.forms)
+        self._plain.run(zip(node.forms, node.spans, strict=True))
+
+    def _run_in_full(self, span: Span) -> None:
+        if span.source not in self._parsers:
+            self._parsers[span.source] = self._parser(span.source)
+        parser = self._parsers[span.source]
+        parser.seek(span.start)
+        parser.depth = 0
+        self._run((parser.statement(),))
+
+    def _evaluate(self, node: syntax.Evaluation) -> None:
+        self._evaluator.value(node.value)
 
     def _directive(self, node: syntax.Directive) -> None:
         state = self._state
         named = [self._evaluator.qubits(operand).wires for operand in node.operands]
-        if node.kind not in ("reset", "barrier"):
-            return
-        named = named or [range(state.frame.width or self._declarations.width)]
-        state.charge(sum(map(len, named)), node.span)
-        wires = tuple(dict.fromkeys(wire for some in named for wire in some))
-        is_reset = node.kind == "reset"
-        state.grow(len(wires) if is_reset else 1, node.span)
-        state.frame.ops.append((ir.Reset if is_reset else ir.Barrier)(wires, node.span))
+        if node.kind in DIRECTIVES:
+            named = named or [range(state.frame.width or self._declarations.width)]
+            state.charge(sum(map(len, named)) if len(named) > 1 else 0, node.span)
+            wires = tuple(dict.fromkeys(chain.from_iterable(named)))
+            (state.reset if node.kind == "reset" else state.barrier)(wires, node.span)
 
     def _jump(self, node: syntax.Jump) -> Exit:
         if node.kind != "return" or not self._subroutines.is_running:
@@ -174,15 +182,15 @@ class ProgramReader:
         given = [(self._evaluator.value(argument), argument.span) for argument in arguments]
         return self._subroutines.call(name, given, span)
 
-    def _is_subroutine(self, node: syntax.GateCall) -> bool:
+    def _gate_call(self, node: syntax.GateCall) -> None:
+        """A subroutine's `f(a, b);` reads as a gate call, and so does the older `f(a) q;`."""
         name = node.gate.name
-        return name in self._state.subroutines and not (node.operands and self._gates.has(name))
-
-    def _call_as_gate(self, node: syntax.GateCall) -> None:
-        """`f(a, b);` reads as a gate call, and so does the older `f(a) q;`."""
-        if node.modifiers:
-            raise error("qasm.modified-subroutine", node.span, name=node.gate.name)
-        self._call(node.gate.name, node.angles + node.operands, node.span)
+        if name not in self._state.subroutines or (node.operands and name in self._gates.known):
+            self._gates.apply(node)
+        elif node.modifiers:
+            raise error("qasm.modified-subroutine", node.span, name=name)
+        else:
+            self._call(name, node.angles + node.operands, node.span)
 
     def _value_of_call(self, node: syntax.Call) -> Value:
         if node.name not in self._state.subroutines:

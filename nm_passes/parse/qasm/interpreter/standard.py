@@ -81,7 +81,7 @@ _LATER = {
     "cu": Standard(2, 4, build=_cu),
 }
 
-LIBRARIES: Mapping[str, Mapping[str, Standard]] = {
+LIBRARIES: Mapping[str, dict[str, Standard]] = {
     "qelib1.inc": {**_COMMON, "cu1": _base("P", 1), "cu3": _base("U", 1)},
     "stdgates.inc": {
         **_COMMON,
@@ -92,7 +92,7 @@ LIBRARIES: Mapping[str, Mapping[str, Standard]] = {
     },
 }
 
-EXTRAS: Mapping[str, Standard] = {
+EXTRAS: dict[str, Standard] = {
     **_LATER,
     **_lowercase("U", "SXdg", "RXX", "RZZ"),
     **_controlled("SX"),

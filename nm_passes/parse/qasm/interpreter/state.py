@@ -1,7 +1,9 @@
 """What is known at one point of a program: its names, its values and the routine being built."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import math
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import cast
 
 from msgspec import Struct
 
@@ -23,37 +25,37 @@ from nm_passes.parse.qasm.interpreter.values import (
 MOST_WIRES = FULL.register_width
 """Qubits in a program, and bits in a routine."""
 _UNNAMED = 1 << 30
+_MEASUREMENT_STEPS = 4
+# What a new routine costs. A call at the top level makes one, but nested calls can double.
+_ROUTINE_STEPS, _NESTED_ROUTINE_STEPS = 25, 100
 
 
 class Cell:
     """Holds a variable's value, or one of its bits. `slot` is the IR bit that it is measured to."""
 
-    __slots__ = ("depth", "slot", "value")
+    __slots__ = ("assigned_at", "depth", "slot", "value")
 
     def __init__(self, value: Value, slot: int = -1) -> None:
         self.value = value
         self.slot = slot
+        self.assigned_at: Span | None = None
         self.depth = _UNNAMED
         """How deep its variable's block is. What is deeper than the present block has ended."""
 
 
 class Variable:
-    __slots__ = ("cells", "constant", "span", "type")
+    __slots__ = ("cells", "constant", "is_bits", "span", "type")
 
     def __init__(self, kind: Type, cells: list[Cell], constant: bool, span: Span) -> None:
         self.type = kind
         self.cells = cells
         self.constant = constant
         self.span = span
-
-    @property
-    def is_bits(self) -> bool:
-        return self.type.kind == "bit" and self.type.dimensions is None
+        self.is_bits = kind.kind == "bit" and kind.dimensions is None
 
 
 def bits_in(cells: Iterable[Cell]) -> Bits:
-    items: list[Integer] = [cell.value for cell in cells if isinstance(cell.value, int | Runtime)]
-    return Bits(tuple(items))
+    return Bits(cast("tuple[Integer, ...]", tuple([cell.value for cell in cells])))
 
 
 class Scope:
@@ -62,8 +64,9 @@ class Scope:
         self.sealed = sealed
         """Whether it is the top of a definition, which cannot see the program's variables."""
         self.names: dict[str, Variable] = {}
-        self.wires: dict[str, int] = {}
-        """The qubit that each plain operand has been found to mean."""
+        self.wires: dict[str, int] = parent.wires if parent and not sealed else {}
+        """The qubit that each plain operand has been found to mean. It is replaced by an empty
+        table when a name is declared, so whatever was worked out from the old one lapses."""
 
 
 class Instance(Struct, frozen=True, gc=False):
@@ -99,6 +102,11 @@ class Frame:
     def finished(self, routine: ir.Routine) -> Instance:
         return Instance(routine, self.size, self.shift, self.shifted_at, self.controlled_shift)
 
+    def add_shift(self, shift: float, span: Span) -> None:
+        if shift:
+            self.shift = math.remainder(self.shift + shift, math.tau)
+            self.shifted_at = self.shifted_at or span
+
     def learn_from(self, callee: Instance) -> None:
         self.controlled_shift = self.controlled_shift or callee.controlled_shift
         if callee.shift:
@@ -120,7 +128,6 @@ class State:
         self.steps = 0
         self.depth = 0
         self._routines: dict[str, int] = {}
-        self._instantiations = 0
 
     def charge(self, steps: int, span: Span) -> None:
         self.steps += steps
@@ -139,35 +146,19 @@ class State:
 
     def routine_name(self, name: str, span: Span) -> str:
         """A name that no other routine has. No OpenQASM name holds a `#`."""
-        self._instantiations += 1
-        if self._instantiations > self.profile.instantiations:
-            raise over_limit("qasm.too-many-routines", span, limit=self.profile.instantiations)
+        self.charge(_NESTED_ROUTINE_STEPS if self.depth else _ROUTINE_STEPS, span)
         count = self._routines[name] = self._routines.get(name, name == "main") + 1
         return name if count == 1 else f"{name}#{count}"
 
-    @contextmanager
-    def inside(self, scope: Scope, frame: Frame | None = None) -> Iterator[None]:
-        outer = self.scope, self.frame, self.depth
+    def inside(self, scope: Scope, frame: Frame | None = None) -> "_Inside":
+        """Enters a scope, and perhaps another routine, until the end of a `with`."""
+        outer = _Inside(self, self.scope, self.frame, self.depth)
         self.scope, self.frame = scope, frame or self.frame
-        try:
-            yield
-        finally:
-            self.scope, self.frame, self.depth = outer
+        return outer
 
-    @contextmanager
-    def captured(self) -> Iterator[tuple[list[ir.Operation], dict[Cell, Value]]]:
+    def captured(self) -> "_Captured":
         """Gathers the operations of a block, and the earlier values of the cells that it writes."""
-        frame, outer = self.frame, self.frame.ops
-        frame.ops = []
-        self.journal.append({})
-        try:
-            yield frame.ops, self.journal[-1]
-        finally:
-            frame.ops = outer
-            written = self.journal.pop()
-            if self.journal:
-                for cell, value in written.items():
-                    self.journal[-1].setdefault(cell, value)
+        return _Captured(self.journal, self.frame, self.frame.ops)
 
     def declare(self, name: syntax.Name, variable: Variable) -> None:
         scope = self.scope
@@ -176,7 +167,7 @@ class State:
         if earlier := scope.names.get(name.name):
             raise redefinition(name, earlier.span)
         scope.names[name.name] = variable
-        scope.wires.clear()
+        scope.wires = {}
         for cell in variable.cells:
             cell.depth = min(cell.depth, self.depth)
 
@@ -185,17 +176,21 @@ class State:
         sealed = False
         while scope:
             if variable := scope.names.get(name):
-                is_qubit = variable.type.kind == "qubit"
-                if sealed and (self.frame.kind == "gate" if is_qubit else not variable.constant):
+                if sealed and self._is_hidden(variable):
                     raise error("qasm.not-visible", span, name=name)
                 return variable
             sealed, scope = sealed or scope.sealed, scope.parent
         return None
 
+    def _is_hidden(self, variable: Variable) -> bool:
+        """From a definition, which sees only constants and, unless it is a gate, qubits."""
+        return self.frame.kind == "gate" if variable.type.kind == "qubit" else not variable.constant
+
     def unknown(self, name: str, span: Span, known: Iterable[str] = ()) -> CompileError:
         if name in self.damaged:
             return CompileError()
-        close = suggestion(name, known or (*self.scope.names, *self.globals.names))
+        known = known or chain(self.scope.names, self.globals.names)
+        close = "" if self.context.log.omitted else suggestion(name, known)
         return error("qasm.unknown-name", span, name=name, suggestion=close)
 
     def fresh_bits(self, count: int, span: Span) -> range:
@@ -210,6 +205,38 @@ class State:
             self.journal[-1].setdefault(cell, cell.value)
         cell.value = value
 
+    def measure(self, wires: ir.Wires, cells: Sequence[Cell], span: Span) -> None:
+        frame = self.frame
+        if frame.kind == "gate":
+            raise error("qasm.not-unitary", span)
+        if (count := len(wires)) != len(cells):
+            raise error("qasm.measure-widths", span, qubits=count, bits=len(cells))
+        self.charge(_MEASUREMENT_STEPS * count, span)
+        self.grow(count, span)
+        slots = tuple([self._slot_for(cell, span) for cell in cells])
+        frame.measured += slots
+        if count > 1 and not len(set(wires)) == len(set(slots)) == count:
+            raise error("qasm.repeated-index", span)
+        frame.ops.append(ir.Measure(wires, slots, span))
+
+    def _slot_for(self, cell: Cell, span: Span) -> int:
+        """The IR's bit that a measurement into a cell writes, and that the cell then holds."""
+        if cell.slot < 0 or cell.slot in self.frame.copied:
+            (cell.slot,) = self.fresh_bits(1, span)
+        if not (type(cell.value) is Runtime and cell.value.expr == ir.Bit(cell.slot)):
+            self.write(cell, Runtime(ir.Bit(cell.slot)))
+        return cell.slot
+
+    def reset(self, wires: ir.Wires, span: Span) -> None:
+        self.charge(len(wires), span)
+        self.grow(len(wires), span)
+        self.frame.ops.append(ir.Reset(wires, span))
+
+    def barrier(self, wires: ir.Wires, span: Span) -> None:
+        self.charge(len(wires), span)
+        self.grow(1, span)
+        self.frame.ops.append(ir.Barrier(wires, span))
+
     def admit(self, value: Value, span: Span) -> Value:
         """A value that is small enough for the passes to come to walk."""
         for part in runtime_parts(value):
@@ -223,6 +250,37 @@ class State:
         for part in runtime_parts(self.admit(value, span)):
             self.frame.copied.update(ir.bits_read(part.expr))
         return value
+
+
+class _Inside(Struct):
+    state: State
+    scope: Scope
+    frame: Frame
+    depth: int
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self.state.scope, self.state.frame, self.state.depth = self.scope, self.frame, self.depth
+
+
+class _Captured(Struct):
+    journal: list[dict[Cell, Value]]
+    frame: Frame
+    outer: list[ir.Operation]
+
+    def __enter__(self) -> tuple[list[ir.Operation], dict[Cell, Value]]:
+        self.frame.ops = []
+        self.journal.append({})
+        return self.frame.ops, self.journal[-1]
+
+    def __exit__(self, *_: object) -> None:
+        self.frame.ops = self.outer
+        written = self.journal.pop()
+        if self.journal:
+            for cell, value in written.items():
+                self.journal[-1].setdefault(cell, value)
 
 
 def redefinition(name: syntax.Name, earlier: Span | None) -> CompileError:

@@ -114,13 +114,17 @@ def as_number(value: Value, span: Span) -> Integer | float:
             return value.number
         case Angle():
             return value.radians
-        case Bits(items=(only,)):
-            return only
         case Bits():
-            if runtime_parts(value):
-                return applied("int", applied("bits", *value.items))
-            return int("".join(["1" if item else "0" for item in reversed(value.items)]), 2)
+            return number_in(value)
     raise mismatch(value, phrase("qasm.a-number"), span)
+
+
+def number_in(bits: Bits) -> Integer:
+    if len(bits.items) == 1:
+        return bits.items[0]
+    if runtime_parts(bits):
+        return applied("int", applied("bits", *bits.items))
+    return int("".join(["1" if item else "0" for item in reversed(bits.items)]), 2)
 
 
 def as_integer(value: Value, span: Span) -> Integer:
@@ -133,6 +137,8 @@ def as_integer(value: Value, span: Span) -> Integer:
 
 
 def known_integer(value: Value, span: Span) -> int:
+    if type(value) is int:
+        return value
     number = as_integer(value, span)
     if isinstance(number, Runtime):
         raise error("qasm.not-known", span)
@@ -140,12 +146,12 @@ def known_integer(value: Value, span: Span) -> int:
 
 
 def known_real(value: Value, span: Span) -> float:
-    number = as_number(value, span)
-    if isinstance(number, Runtime):
+    number = value if type(value) is float or type(value) is int else as_number(value, span)
+    if type(number) is Runtime:
         raise error("qasm.not-known", span)
     try:
-        if math.isfinite(number):
-            return float(number)
+        if math.isfinite(real := float(number)):  # type: ignore[arg-type]
+            return real
     except OverflowError:
         pass
     raise error("qasm.not-finite", span)
