@@ -27,11 +27,11 @@ class Decision(Struct, frozen=True):
     fails: list[Case]
 
 
-def decide(condition: Expr, span: Span | None = None) -> Decision:
-    """The cases in which a condition holds and fails."""
+def decide(condition: Expr, span: Span | None = None, given: Case | None = None) -> Decision:
+    """The cases in which a condition holds and fails. Each starts with the bits `given`."""
     decision = Decision([], [])
     work = sum(1 if type(node) is Bit else _OPERATOR_WORK for node in subexpressions(condition))
-    pending: list[Case] = [{}]
+    pending: list[Case] = [given or {}]
     estimator, tests = _Estimator(), 0
     while pending:
         case = estimator.known = pending.pop()

@@ -7,7 +7,7 @@ from msgspec import Struct
 from nm_core.diagnostics import Diagnostic, error
 from nm_core.exporting.layout import check_bits_are_measured
 from nm_core.exporting.provenance import Provenance, provenance_of
-from nm_core.exporting.sizes import check_size
+from nm_core.exporting.sizes import check_size, check_width
 from nm_core.ir import Entry, Module, Routine
 from nm_core.plugins.exporter import Exporter, Target
 from nm_core.plugins.loading import blaming, load
@@ -27,6 +27,7 @@ class Lowered(Struct, frozen=True):
 
 
 def lowered_for(program: Program, target: Target) -> Lowered:
+    check_width(program.main.routine)
     read = program.facts.get("syntax")
     check_bits_are_measured(
         program.main, read.assigned_at if isinstance(read, ShiftedModule) else {}

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from nm_core.diagnostics import error
 from nm_core.ir import (
+    Adjoint,
     Assert,
     Barrier,
     Body,
@@ -15,6 +16,7 @@ from nm_core.ir import (
     Controlled,
     Gate,
     If,
+    Loop,
     Measure,
     Operation,
     Repeat,
@@ -32,6 +34,7 @@ Keep = Callable[[Call | Repeat], bool] | None
 """Which calls and repeats stay as they are."""
 
 WHOLE = 4
+MOST_WIRES = 10**7
 
 
 def check_size(
@@ -45,6 +48,20 @@ def check_size(
     sizes = _Sizes(routine, keep, parts)
     if sizes.of(routine.body) > WHOLE * limit:
         raise error(key, sizes.passing(routine.body, WHOLE * limit) or routine.span, limit=limit)
+
+
+def check_width(routine: Routine) -> None:
+    """Each qubit and bit gets a name, whether or not anything acts on it."""
+    if max(routine.width, routine.bit_count) > MOST_WIRES:
+        raise error("export.too-wide", routine.span, limit=MOST_WIRES)
+
+
+def leaf_size(op: Operation) -> int:
+    """That of a gate, a measurement, a reset or a barrier."""
+    if isinstance(op, Gate):
+        return max(WHOLE, len(op.controls) + 1)
+    assert isinstance(op, Measure | Reset | Barrier)
+    return max(WHOLE, len(op.wires)) if isinstance(op, Barrier) else WHOLE * len(op.wires)
 
 
 class _Sizes:
@@ -63,7 +80,7 @@ class _Sizes:
             elif parts:
                 total += max(WHOLE * parts(op), len(op.controls))
             else:
-                total += WHOLE if len(op.controls) < WHOLE else len(op.controls) + 1
+                total += WHOLE if len(op.controls) < WHOLE else leaf_size(op)
         return total
 
     def _other(self, op: Operation) -> int:
@@ -78,16 +95,13 @@ class _Sizes:
                 return self.of(op.body) + max(len(op.controls) - 2, 0) * budget_of(op.body).gates
             case Within():
                 return 1 + 2 * self.of(op.compute) + self.of(op.body)
-            case Measure() | Reset():
-                return WHOLE * len(op.wires)
-            case Barrier():
-                return max(WHOLE, len(op.wires))
             case Assert():
                 return max(WHOLE, len(bits_read(op.condition)))
             case If():
                 return max(WHOLE, len(bits_read(op.condition))) + self.of(op.body + op.otherwise)
-        assert not isinstance(op, Gate)
-        return max(self.of(op.body), 1)
+            case Repeat() | Loop() | Adjoint():
+                return max(self.of(op.body), 1)
+        return leaf_size(op)
 
     def passing(self, body: Body, room: int) -> Span | None:
         """The first operation that does not fit or, in a call, what is too large by itself."""

@@ -75,6 +75,11 @@ def test_compute_blocks_that_nest_double(format):
     assert nm.export(program(nested(60, "")), format).count("\n") < 30
 
 
+def test_idle_qubits_count():
+    wide = program(" ".join(f"let q{i} = qreg[1000000];" for i in range(11)))
+    assert refusal(nm.export, wide, "cirq")[0] == refusal(reprint, wide)[0] == "NM-EXPORT-003"
+
+
 def test_controls_on_a_long_routine_are_counted():
     long = "circuit long(q: QReg<1>) { for i in 0..<5000 { Rz(q[0], i); } }"
     wide = program("let c = qreg[20000]; let q = qreg[1]; ctrl(c) @ long(q);", long)

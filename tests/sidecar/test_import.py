@@ -274,3 +274,10 @@ def test_import_overwrites_no_input_and_takes_no_nm_source():
     assert nm_cli("import", "main.nm", "--experimental", "--json").codes == ["NM-SIDECAR-004"]
     assert nm_cli("import", "a.qasm", "--sidecar", "none.json", "--json").codes == ["NM-FILE-001"]
     assert nm_cli("import", "a.qasm").stdout == nm_cli("import", "a.qasm", "--json").json["text"]
+
+
+def test_a_loop_that_cannot_be_reprinted_is_pointed_at():
+    program = compiled("fn main() {\n  let q = qreg[1];\n  repeat 2 { repeat 3 { T(q); } }\n}")
+    with pytest.raises(nm.CompileError, match="NM-SIDECAR-001") as raised:
+        reprint(program)
+    assert raised.value.diagnostics[0].span.text.startswith("repeat 2")

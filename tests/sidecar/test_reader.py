@@ -208,7 +208,9 @@ def stored(name):
     return (STORED / f"{name}.json").read_text(), (STORED / f"{name}.qasm").read_text()
 
 
-@pytest.mark.parametrize("name", ["structured-0.2", "search-0.2", "every-gate-0.2", "plain-0.1"])
+@pytest.mark.parametrize(
+    "name", ["structured-0.2", "search-0.2", "every-gate-0.2", "branches-0.2", "plain-0.1"]
+)
 def test_stored_sidecars_still_open_whole(name):
     text, qasm = stored(name)
     assert sidecar_text(read_sidecar(text, qasm)) == text
@@ -242,3 +244,20 @@ def test_the_published_schema_is_current(request):
     if request.config.getoption("--update-snapshots"):
         published.write_text(json.dumps(json_schema(), indent=1) + "\n")
     assert json.loads(published.read_text()) == json.loads(json.dumps(json_schema()))
+
+
+def test_no_sidecar_is_written_that_is_too_large_to_read(monkeypatch):
+    monkeypatch.setattr("nm_passes.sidecar.format.schema.MOST_BYTES", 1000)
+    with pytest.raises(nm.CompileError, match=r"the sidecar.*1,000 bytes"):
+        exported(STRUCTURED)
+
+
+def test_a_file_of_a_package_or_a_folder_is_named_with_it(tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib" / "main.nm").write_text("pub circuit mix(q: QReg<3>) { H(q); }")
+    uses = "use package.algorithms.grover_primitives@0.2;\nuse workspace.lib.main;"
+    body = "let q = qreg[3]; X(q); mix(q); mcz<3>(q);"
+    (tmp_path / "main.nm").write_text(f"{uses}\nfn main() {{ {body} }}")
+    sidecar = json.loads(exported(tmp_path / "main.nm")[1])
+    files = dict.fromkeys(run["file"] for run in sidecar["sourceMap"])
+    assert list(files) == ["main.nm", "lib/main.nm", "algorithms.grover_primitives@0.2/main.nm"]

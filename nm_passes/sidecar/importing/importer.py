@@ -1,23 +1,23 @@
 """From OpenQASM, with or without its sidecar, to N/M source."""
 
-import re
 from pathlib import Path
 from typing import Unpack
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from nm_core import Compiler, Diagnostic, Program, Source, Span
+from nm_core import Compiler, Diagnostic, Program, Source
 from nm_core.diagnostics import error
 from nm_core.files import read_source
+from nm_core.json_fields import locate
 from nm_core.options import Options, Settings, resolve_options
 from nm_passes.packages.workspace import Workspace
 from nm_passes.sidecar.format.carrier import Carrier
-from nm_passes.sidecar.format.comptime import ComptimeRecord, Expanded
+from nm_passes.sidecar.format.comptime import ComptimeRecord
 from nm_passes.sidecar.format.listing import Listing
 from nm_passes.sidecar.format.schema import MOST_BYTES, FirstSidecar, Sidecar
 from nm_passes.sidecar.importing.printer import print_source
-from nm_passes.sidecar.reading.reader import read_sidecar, settings_of
+from nm_passes.sidecar.reading.reader import read_sidecar, settings_of, sidecar_source
 from nm_passes.sidecar.reading.validation import not_described, undescribed
 from nm_passes.sidecar.writing.projection import Projection
 from nm_passes.stack import deep_stack
@@ -46,12 +46,15 @@ def import_qasm(
     if sidecar is None:
         program = _compiled_qasm(compiler, qasm, settings)
         return replace(reprint(program, flat=True), diagnostics=program.diagnostics)
-    document = read_sidecar(sidecar, _source(qasm, "<qasm>"), compiler)
+    circuit = read_source(qasm, MOST_BYTES) if isinstance(qasm, Path) else Source(qasm, "<qasm>")
+    source = sidecar_source(sidecar)
+    document = read_sidecar(source, circuit, compiler)
     carrier = document.comptime_structures if isinstance(document, Sidecar) else None
     if not flat and (missing := undescribed(carrier, document.comptime)):
         is_first = isinstance(document, FirstSidecar)
         key = "sidecar.needs-source" if is_first else "sidecar.no-carrier"
-        raise not_described(key, missing[0], _entry_of(missing[0], sidecar))
+        at = locate(source, "comptime", "expanded", document.comptime.expanded.index(missing[0]))
+        raise not_described(key, missing[0], at)
     options = resolve_options(**settings_of(document))
     return _printed(document.program, document.comptime, None if flat else carrier, options)
 
@@ -63,20 +66,6 @@ def reprint(program: Program, flat: bool = False) -> Imported:
     if not flat and (missing := undescribed(carrier, record)):
         raise not_described("sidecar.no-carrier", missing[0], projection.written_at[missing[0]])
     return _printed(listing, record, None if flat else carrier, program.options)
-
-
-def _entry_of(structure: Expanded, sidecar: Path | str) -> Span | None:
-    """Where a sidecar lists a structure of its source, which is not itself at hand."""
-    if isinstance(sidecar, Path) and not sidecar.is_file():
-        return None
-    source = _source(sidecar, "<sidecar>")
-    entry = rf'\{{\s*"kind":\s*"{structure.kind}",\s*"line":\s*{structure.line}\s*\}}'
-    found = re.search(entry, source.text)
-    return Span(source, *found.span()) if found else None
-
-
-def _source(origin: Path | str, name: str) -> Source:
-    return read_source(origin, MOST_BYTES) if isinstance(origin, Path) else Source(origin, name)
 
 
 def _compiled_qasm(compiler: Compiler, qasm: Path | str, settings: Settings) -> Program:

@@ -1,13 +1,18 @@
 """The strict reader. It believes nothing that it can work out again."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from nm_core import CompileError, Compiler, Context, Source, ir
-from nm_core.artifacts import read_artifact, text_digest
+from nm_core.artifacts import artifact_source, read_artifact, text_digest
 from nm_core.diagnostics import diagnostic, error
+from nm_core.exporting.sizes import MOST_WIRES
+from nm_core.json_fields import locate
 from nm_core.options import Settings, resolve_options
 from nm_passes.sidecar.format.comptime import CapDiagnostic, capped
 from nm_passes.sidecar.format.listing import MOST_STATEMENTS, Measurement
@@ -36,17 +41,23 @@ def read_sidecar(
     origin: Path | Source | str, qasm: Source | str, compiler: Compiler | None = None
 ) -> Sidecar | FirstSidecar:
     """A sidecar of either version, checked against itself and its OpenQASM, or `CompileError`."""
-    sidecar = _parsed(origin)
+    source = sidecar_source(origin)
+    sidecar = _parsed(source)
     qasm = qasm if isinstance(qasm, Source) else Source(qasm)
     if sidecar.qasm_digest != text_digest(qasm.text):
-        raise error("sidecar.other-qasm", name=qasm.name)
+        raise error("sidecar.other-qasm", locate(source, "qasmDigest"), name=qasm.name)
     if sidecar.integrity != sidecar.digest():
-        raise error("sidecar.changed")
+        raise error("sidecar.changed", locate(source, "integrity"))
     options = resolve_options(**settings_of(sidecar))
     context = Context(options, (compiler or Compiler()).registry)
     with deep_stack():
-        _check(sidecar if isinstance(sidecar, Sidecar) else as_current(sidecar), qasm, context)
+        current = sidecar if isinstance(sidecar, Sidecar) else as_current(sidecar)
+        _check(current, source, qasm, context)
     return sidecar
+
+
+def sidecar_source(origin: Path | Source | str) -> Source:
+    return artifact_source(origin, MOST_BYTES, _CODE)
 
 
 def migrate_sidecar(first: FirstSidecar) -> Sidecar:
@@ -62,37 +73,63 @@ def settings_of(sidecar: Sidecar | FirstSidecar) -> Settings:
     return Settings(experimental=features, profile=sidecar.profile)
 
 
-def _parsed(origin: Path | Source | str) -> Sidecar | FirstSidecar:
+def _parsed(source: Source) -> Sidecar | FirstSidecar:
     try:
-        return read_artifact(origin, _SCHEMAS, limit=MOST_BYTES, code=_CODE)
+        return read_artifact(source, _SCHEMAS, limit=MOST_BYTES, code=_CODE)
     except CompileError as refusal:
         (found,) = refusal.diagnostics
         if "`$.comptimeStructures" not in found.message:
             raise
-        breach = diagnostic("sidecar.invalid-carrier", rule=1, why=found.words, reason=INVALID)
+        breach = diagnostic(
+            "sidecar.invalid-carrier", found.span, rule=1, why=found.words, reason=INVALID
+        )
         raise CompileError(breach.with_data(reason=INVALID, rule=1)) from None
 
 
-def _check(sidecar: Sidecar, qasm: Source, context: Context) -> None:
+def _check(sidecar: Sidecar, source: Source, qasm: Source, context: Context) -> None:
     listing, record, options = sidecar.program, sidecar.comptime, context.options
-    if msgspec.to_builtins(sidecar.features) != options.to_json()["features"]:
-        raise inconsistent("dangling", name="features")
-    if len(listing.statements) > MOST_STATEMENTS or max(listing.width, listing.bit_count) > 10**7:
+    with _about(source, "features"):
+        if msgspec.to_builtins(sidecar.features) != options.to_json()["features"]:
+            raise inconsistent("dangling", name="features")
+    with _about(source, "program"):
+        _check_extent_and_names(sidecar)
+    with _about(source, "comptime"):
+        check_record(record, context)
+        _check_sizes(sidecar, options.profile.sample_cap)
+    with _about(source, "comptimeStructures"):
+        if sidecar.comptime_structures:
+            validate_carrier(sidecar.comptime_structures, listing, record, options.profile)
+    with _about(source, "program"):
+        scalars = listing.scalars(record.constants)
+        entry = rebuilt_entry(listing, scalars)
+        _check_circuit(entry, qasm, context)
+    with _about(source, "sourceMap"):
+        _check_source_map(sidecar, entry)
+    with _about(source, "oracles"):
+        check_oracles(sidecar, Rebuilder(listing, scalars), context)
+
+
+@contextmanager
+def _about(source: Source, field: str) -> Iterator[None]:
+    """Points a refusal at the field that is being checked."""
+    try:
+        yield
+    except CompileError as refusal:
+        at = locate(source, field)
+        located = (replace(found, span=found.span or at) for found in refusal.diagnostics)
+        raise CompileError(*located) from None
+
+
+def _check_extent_and_names(sidecar: Sidecar) -> None:
+    listing = sidecar.program
+    is_too_wide = max(listing.width, listing.bit_count) > MOST_WIRES
+    if is_too_wide or len(listing.statements) > MOST_STATEMENTS:
         raise error("sidecar.too-large", limit=MOST_STATEMENTS)
     seen: set[str] = set()
-    for name in listed_names(listing, record):
+    for name in listed_names(listing, sidecar.comptime):
         if not is_free_name(name, seen):
             raise inconsistent("bad-name", name=ascii(name[:40]))
         seen.add(name)
-    check_record(record, context)
-    _check_sizes(sidecar, options.profile.sample_cap)
-    if sidecar.comptime_structures:
-        validate_carrier(sidecar.comptime_structures, listing, record, options.profile)
-    scalars = listing.scalars(record.constants)
-    entry = rebuilt_entry(listing, scalars)
-    _check_circuit(entry, qasm, context)
-    _check_source_map(sidecar, entry)
-    check_oracles(sidecar, Rebuilder(listing, scalars), context)
 
 
 def _check_sizes(sidecar: Sidecar, sample_cap: int | None) -> None:

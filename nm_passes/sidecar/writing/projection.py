@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from nm_core import Context, Program, Span, ir
 from nm_core.exporting.layout import covering
-from nm_core.exporting.sizes import check_size
+from nm_core.exporting.sizes import check_size, check_width
 from nm_passes.packages.workspace import Workspace
 from nm_passes.parse.nm import syntax
 from nm_passes.sidecar.format import listing as form
@@ -42,6 +42,7 @@ class Projection:
 
     def __init__(self, program: Program) -> None:
         main = self._main = program.main
+        check_width(main.routine)
         check_size(main.routine, "sidecar.too-large", form.MOST_STATEMENTS)
         workspace = program.facts.get("syntax")
         units = workspace.units if isinstance(workspace, Workspace) else ()

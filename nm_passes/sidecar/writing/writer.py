@@ -9,15 +9,14 @@ import msgspec
 from msgspec.structs import replace
 
 from nm_core import Program, Source, ir
-from nm_core.artifacts import text_digest
-from nm_core.diagnostics import error
+from nm_core.artifacts import check_size, text_digest
+from nm_core.diagnostics import error, phrase
 from nm_core.diagnostics.render import printable
 from nm_core.identity import Argument
 from nm_core.pipeline.plan import select_passes
 from nm_core.plugins.first_party import is_first_party
 from nm_passes.packages.workspace import Workspace
 from nm_passes.sidecar.format import schema
-from nm_passes.sidecar.format.listing import MOST_STATEMENTS
 from nm_passes.sidecar.reading.binding import exports_to, qasm_positions
 from nm_passes.sidecar.reading.rebuilding import Rebuilder, rebuilt_entry
 from nm_passes.sidecar.writing.oracles import oracle_records
@@ -31,8 +30,7 @@ def write_sidecar(program: Program, qasm: str) -> str:
     """The sidecar's text, bound to `qasm`, which is the program's own export."""
     with deep_stack():
         text = sidecar_text(build_sidecar(program, qasm))
-    if len(text.encode()) > schema.MOST_BYTES:
-        raise error("sidecar.too-large", limit=MOST_STATEMENTS)
+    check_size(text, phrase("sidecar.the-sidecar"), schema.MOST_BYTES)
     return text
 
 
