@@ -37,4 +37,4 @@ def row(qubits: int) -> list[object]:
 if __name__ == "__main__":
     print_machine()
     header = ["qubits", "gates", "our compile (s)", "our run (s)", "Stim (s)", "ratio of runs"]
-    print_table(header, map(row, map(int, sys.argv[1:] or [2000])))
+    print_table(header, map(row, map(int, sys.argv[1:] or [2000, 200])))

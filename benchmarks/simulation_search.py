@@ -139,17 +139,28 @@ def time_here(name: str, case: str) -> float:
 def row(case: str) -> list[object]:
     commands = ([sys.executable, __file__, "--child", name, case] for name in SIMULATORS)
     own, *peers = (float(run_capped(command, PATIENCE) or math.inf) for command in commands)
-    cells = [f"{t:.3g} ({t / own:.1f}x)" if t < math.inf else "no answer" for t in peers]
-    return [*case.split(":"), instance(*map(int, case.split(":")))[2], f"{own:.3g}", *cells]
+    cells = [
+        cell
+        for peer in peers
+        for cell in ((f"{peer:.3g}", f"{peer / own:,.0f}") if peer < math.inf else ("none", ""))
+    ]
+    return [*case.split(":"), rounds_of(case), f"{own:.2g}", *cells]
+
+
+def rounds_of(case: str) -> int:
+    return instance(*map(int, case.split(":")))[2]
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
         print(time_here(*sys.argv[2:]))
     elif sys.argv[1:2] == ["--alone"]:
-        seconds = time_here("ours", sys.argv[2])
-        print(f"{seconds:.2f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MiB")
+        case = sys.argv[2]
+        seconds, usage = time_here("ours", case), resource.getrusage(resource.RUSAGE_SELF)
+        alone = [*case.split(":"), rounds_of(case), f"{seconds:.2f}", usage.ru_maxrss >> 10]
+        print_table(["variables", "scratch", "rounds", "ours alone (s)", "peak MiB"], [alone])
     else:
         print_machine()
-        header = ["variables", "scratch", "rounds", "ours (s)", "DDSIM (s)", "Q# (s)"]
+        header = ["variables", "scratch", "rounds", "ours (s)"]
+        header += ["DDSIM (s)", "ratio", "Q# (s)", "ratio"]
         print_table(header, map(row, sys.argv[1:] or ["13:30", "14:38", "15:45"]))

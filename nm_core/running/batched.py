@@ -51,7 +51,7 @@ def sample_together(job: Job, random: np.random.Generator) -> Outcomes:
     last = max((i + _reach(s) for i, s in enumerate(steps) if type(s) is not Measure), default=0)
     bits = np.zeros((1, job.entry.routine.bit_count), dtype=np.uint8)
     pending = [_Batch(basis_state(job.width)[:, None], bits, np.array([job.shots]), np.array([0]))]
-    evolution, found, pace, done = Evolution(job.width), Gathering(job), Pace(job), 0.0
+    evolution, found, pace, done = Evolution(job), Gathering(job), Pace(job), 0.0
     while pending:
         batch = pending.pop()
         if batch.is_full:
@@ -76,7 +76,7 @@ def _take(step: Step, batch: _Batch, evolution: Evolution, random: np.random.Gen
         case Unitary(body):
             everyone = len(due) == len(batch.shots)
             states = batch.states if everyone else batch.states.take(due, axis=1)
-            sum(evolution.steps(states, body))
+            evolution.apply(states, body)
             if not everyone:
                 batch.states[:, due] = states
         case Skip(length):

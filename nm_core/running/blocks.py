@@ -3,7 +3,7 @@
 On a small state the cost is in calling NumPy, so each gate takes just one call.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 
@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nm_core.gates import GATES, Angles
-from nm_core.ir import Body, Gate, Wires
+from nm_core.ir import Body, Gate, Wires, budget_of
+from nm_core.plugins.backend import Job
+from nm_core.running.pace import Pace
 from nm_core.semantics.dense import Amplitudes, apply_gate
 from nm_core.semantics.flatten import gates
 
@@ -27,31 +29,34 @@ _ONE_THREAD = 1 << 14
 
 
 class Evolution:
-    """Applies bodies to states of one width, and keeps their blocks for the next history."""
+    """Applies bodies to the states of a job, and keeps their blocks for the next history."""
 
-    def __init__(self, width: int) -> None:
-        self._width = width
-        self._size = min(width, 3) if width <= _WIDEST_FOR_SMALL_BLOCKS else 4
-        self._at_once = min(_GATES_AT_ONCE, (_AMPLITUDES_AT_ONCE >> width) + 4)
+    def __init__(self, job: Job) -> None:
+        self._job, self._width = job, job.width
+        self._size = min(job.width, 3) if job.width <= _WIDEST_FOR_SMALL_BLOCKS else 4
+        self._at_once = min(_GATES_AT_ONCE, (_AMPLITUDES_AT_ONCE >> job.width) + 4)
         self._room = _MOST_KEPT
         # A body is kept so that its `id` is.
-        self._known: dict[int, tuple[Body, list[_Block], int]] = {}
+        self._known: dict[int, tuple[Body, list[_Block]]] = {}
 
-    def steps(self, amplitudes: Amplitudes, body: Body) -> Iterator[int]:
-        """Works in place on a state or on columns of states. Yields each count of gates done."""
+    def apply(self, amplitudes: Amplitudes, body: Body) -> None:
+        """Works in place, on a state or on columns of states."""
         if known := self._known.get(id(body)):
             self._apply(amplitudes, known[1])
-            yield known[2]
             return
-        flat, whole = gates(body), True
-        while some := list(islice(flat, self._at_once)):
-            blocks = _fused(some, self._width, self._size)
-            whole &= len(some) < self._at_once
-            if whole and len(blocks) <= self._room:
-                self._room -= len(blocks)
-                self._known[id(body)] = body, blocks, len(some)
-            self._apply(amplitudes, blocks)
-            yield len(some)
+        flat = gates(body)
+        some = list(islice(flat, self._at_once))
+        self._apply(amplitudes, blocks := _fused(some, self._width, self._size))
+        if len(some) == self._at_once:
+            total, pace = budget_of(body).gates, Pace(self._job)
+            for done in range(self._at_once, total, self._at_once):
+                pace.advance(done / total)
+                self._apply(
+                    amplitudes, _fused(islice(flat, self._at_once), self._width, self._size)
+                )
+        elif len(blocks) <= self._room:
+            self._room -= len(blocks)
+            self._known[id(body)] = body, blocks
 
     def _apply(self, amplitudes: Amplitudes, blocks: list[_Block]) -> None:
         """Each block moves its wires to the front, where they stay until the end."""
@@ -124,7 +129,7 @@ def _widened(name: str, angles: Angles, places: Wires, size: int) -> Amplitudes:
     """A gate's matrix on all the wires of a block. `places` has its targets, then its controls."""
     base = GATES[name]
     entries = np.array(sum(base.matrix(*angles), (0j, 1 + 0j)), dtype=np.complex128)
-    return entries[_pattern(base.targets, places, size)]
+    return entries.take(_pattern(base.targets, places, size))
 
 
 @lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ import math
 from nm_core.plugins.backend import Job
 from nm_core.running.survey import expected_branches
 
-LOADING_KERNELS = 0.015
+LOADING_KERNELS = 0.006
 """What `auto` charges for loading numba. It takes far longer, but only once in a process."""
 A_FORK = 6e-5
 """For the driver to measure or reset a wire in one history."""

@@ -86,8 +86,8 @@ def memory_refusal(job: Job, qubits: int, needed: int) -> Refusal | None:
 
 
 def check_result_size(job: Job, rows: int, characters: int) -> None:
-    """Refuses a result of so many different rows that their text would not fit."""
-    check_result_bytes(job, rows * (characters * 5 // 4 + 160))
+    """Refuses a result of so many different rows that there is no room to hold and print them."""
+    check_result_bytes(job, rows * (characters * 3 + 160))
 
 
 def check_result_bytes(job: Job, needed: int) -> None:

@@ -11,7 +11,6 @@ from nm_core.plugins.backend import Job
 from nm_core.running import costs
 from nm_core.running.batched import sample_together
 from nm_core.running.blocks import Evolution
-from nm_core.running.pace import Pace
 from nm_core.semantics.dense import basis_state
 from nm_core.semantics.outcomes import Outcomes, draw, largest
 
@@ -25,8 +24,7 @@ class ReferenceState:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._evolution = Evolution(job.width)
-        self._applied = 0
+        self._evolution = Evolution(job)
         self.amplitudes = basis_state(job.width)
 
     @property
@@ -34,10 +32,7 @@ class ReferenceState:
         return self.amplitudes.nbytes
 
     def apply(self, body: Body) -> None:
-        total, pace = max(self._job.entry.routine.budget.gates, 1), Pace(self._job)
-        for count in self._evolution.steps(self.amplitudes, body):
-            self._applied += count
-            pace.advance(min(self._applied / total, 1))
+        self._evolution.apply(self.amplitudes, body)
 
     def sample(self, wires: Wires, shots: int, random: np.random.Generator) -> Outcomes:
         indices, counts = draw(self._marginal(wires), shots, random)

@@ -18,11 +18,14 @@ from nm_core.running import driver
 from tests.support.running import gate, measuring, program_of
 
 CHECK = """
+import sys
 from tests.backends.test_statevector import test_states_of_many_tiles_on_several_threads as check
 from nm_backend_statevector.dense.sweep import sweep
 check(13, "single")
 if not sum(sweep.stats.cache_hits.values()):
     print(*sweep.inspect_asm().values())
+else:
+    assert "numba.np.linalg" not in sys.modules
 """
 
 

@@ -10,7 +10,7 @@ from nm_core.running.blocks import Evolution
 from nm_core.semantics.dense import evolve
 from nm_core.semantics.outcomes import draw
 from tests.support.circuits import random_body
-from tests.support.running import assert_distributed
+from tests.support.running import assert_distributed, job_of
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -21,10 +21,10 @@ def test_blocks_agree_on_states_and_on_columns_of_them(seed, monkeypatch):
     body = random_body(rng, range(width), rng.randint(0, 50))
     shape = (1 << width, *rng.choice([(), (1,), (3,), (1 + (5000 >> width),)]))
     states = np.random.default_rng(seed).normal(size=(*shape, 2)) @ [1, 1j]
-    expected, evolution = states.copy(), Evolution(width)
+    expected, evolution = states.copy(), Evolution(job_of(width))
     # The second time, the blocks may be the remembered ones.
     for _ in range(2):
-        list(evolution.steps(states, body))
+        evolution.apply(states, body)
         assert np.abs(states - evolve(expected, body)).max() < 1e-11
 
 
