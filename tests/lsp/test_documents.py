@@ -1,3 +1,5 @@
+import os
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lsprotocol import types
@@ -6,7 +8,7 @@ from pygls.workspace import PositionCodec
 from nm_core import Source
 from nm_core.plugins.registry import Registry
 from nm_core.profiles import FULL
-from nm_tools.lsp import editing, outline, trees
+from nm_tools.lsp import editing, outline, references, trees
 from nm_tools.lsp.documents import Snapshot
 from nm_tools.lsp.positions import Positions
 
@@ -42,3 +44,15 @@ def test_a_document_too_large_to_compile_is_not_parsed():
     small, large = snapshot.open.values()
     assert outline.symbols(small) != [] == outline.symbols(large)
     assert editing.formatting(small) != [] == editing.formatting(large)
+
+
+def test_an_unreadable_folder_hides_no_other_file(tmp_path, monkeypatch):
+    def scandir(folder, readable=os.scandir):
+        if str(folder).endswith("locked"):
+            raise PermissionError(13, "Permission denied", folder)
+        return readable(folder)
+
+    (tmp_path / "locked").mkdir()
+    (tmp_path / "a.nm").write_text("")
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert references.files_in(tmp_path) == [tmp_path / "a.nm"]

@@ -197,3 +197,10 @@ def test_source_text_stays_text(page, served):
     expect(page.locator("#path")).to_have_text(MARKUP)
     expect(page.locator("#problems")).to_contain_text("<img src=x")
     expect(page.locator("body script, img[src=x], [onerror]")).to_have_count(0)
+
+
+def test_a_server_that_has_gone_is_named_as_such(page):
+    page.route("**/api", lambda route: route.abort())
+    enter(page, "fn main() {}")
+    expect(page.locator("#problems")).to_contain_text("NM-SERVER-020")
+    expect(page.locator("#problems")).to_contain_text("nm playground")
