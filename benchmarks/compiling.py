@@ -1,4 +1,4 @@
-"""Start-up beside a Qiskit and Aer script, and the rate at which flat N/M source compiles.
+"""Start-up beside a Qiskit and Aer script, and the rate at which N/M source compiles.
 
 Run: python benchmarks/compiling.py
 """
@@ -7,9 +7,13 @@ import random
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from harness import best_time, print_machine, print_table
+
+import nm_core as nm
+from nm_passes.formatting import format_text
 
 BELL = "fn main() { let q = qreg[2]; H(q[0]); CNOT(q[0], q[1]); let bits = measure_all(q); }"
 
@@ -73,8 +77,61 @@ def flat_files(folder):
         yield f"{gates:,}", f"{seconds:.2f}", f"{gates / seconds:,.0f}", f"{memory / gates:,.0f}"
 
 
+ROUTINES = """\
+const K{n}: Int = {n} % 4 + 1;
+// Step {n}.
+circuit step{n}<const N: Int>(q: QReg<N>, a: Angle) {{
+  for i in 1..<N {{
+    CNOT(q[i - 1], q[i]);
+    Rz(q[i], a * i / 3);
+  }}
+  within {{
+    H(q[0..<K{n}]);
+  }} apply {{
+    ctrl(q[6]) @ Rz(q[5], a);
+  }}
+}}
+fn round{n}(q: QReg<8>) {{
+  step{n}(q, 0.25);
+  let m = measure(q[3]);
+  if m == 1 {{ X(q[3]); }}
+}}
+
+"""
+FOURIER = """fn main() {
+  let q = qreg[400];
+  for i in 0..<400 { H(q[i]); for j in i + 1..<400 { CP(q[j], q[i], PI / 2 ** (j - i)); } }
+}"""
+PAIRS = """circuit zz(a: QReg<1>, b: QReg<1>) { CNOT(a, b); Rz(b, 0.3); CNOT(a, b); }
+fn main() {
+  let q = qreg[200];
+  for i in 0..<200 { for j in 0..<200 { if i < j { zz(q[i], q[j]); CP(q[i], q[j], PI / j); } } }
+}"""
+
+
+def routines(count):
+    calls = "".join(f"  round{n}(q);\n" for n in range(count))
+    declarations = "".join(ROUTINES.format(n=n) for n in range(count))
+    return f"{declarations}fn main() {{\n  let q = qreg[8];\n{calls}}}\n"
+
+
+def programs():
+    sources = {
+        "a Bell pair": BELL,
+        "QFT on 400 qubits": FOURIER,
+        "a branch, a call and a gate for each pair of 200 qubits": PAIRS,
+        "100,000 lines of short routines": routines(5000),
+    }
+    for name, text in sources.items():
+        repeats = 50 if text is BELL else 2
+        compiling = best_time(partial(nm.compile, text, experimental=True), repeats)
+        formatting = best_time(partial(format_text, text), repeats)
+        yield name, f"{compiling * 1e3:,.1f}", f"{formatting * 1e3:,.1f}"
+
+
 if __name__ == "__main__":
     print_machine()
     with tempfile.TemporaryDirectory() as name:
         print_table(("Bell pair, whole process", "seconds", "ratio"), start_up(Path(name)))
         print_table(("gates", "seconds", "gates a second", "bytes a gate"), flat_files(Path(name)))
+    print_table(("N/M program", "compiling, ms", "formatting, ms"), programs())

@@ -1,10 +1,11 @@
 """Gates a second through `nm.compile`, from OpenQASM text and from each framework's circuit.
 
-python benchmarks/qasm_parsing.py [shapes] [peers] [sizes] [objects]
+python benchmarks/qasm_parsing.py [shapes] [written] [peers] [sizes] [objects]
 """
 
 import random
 import sys
+from functools import partial
 
 from harness import best_time, print_machine, print_table
 
@@ -36,6 +37,10 @@ SHAPES = {
         THREE,
         ("ctrl(2) @ rz({angle}) q[{a}], q[{b}], q[{c}];", "negctrl @ x q[{a}], q[{b}];"),
     ),
+    "angles that need the full grammar": (
+        THREE + "const float t = 0.3;\n",
+        ("rz(2 * t + {angle}) q[{a}];", "cx q[{a}], q[{b}];"),
+    ),
     "a quarter measurements": (THREE, (*MIX, "c[{a}] = measure q[{a}];")),
     "a quarter conditions": (THREE, (*MIX, "if (c[{b}]) x q[{a}];")),
 }
@@ -66,6 +71,51 @@ def shapes():
 
     header = "file", "statements a second", f"gates and measurements a second (target {TARGET:,})"
     print_table(header, (row(name, text_of(*shape)) for name, shape in SHAPES.items()))
+
+
+def written_by_tools():
+    import cirq
+    from qiskit import QuantumCircuit, qasm2, transpile
+    from qiskit.circuit.library import quantum_volume
+    from qiskit.circuit.random import random_circuit
+    from qiskit.synthesis import synth_qft_full
+
+    rng, qaoa, cycles = random.Random(1), QuantumCircuit(50), QuantumCircuit(30, 30)
+    for _ in range(6000):
+        qaoa.rzz(rng.random(), *rng.sample(range(50), 2))
+        qaoa.rx(rng.random(), rng.randrange(50))
+    for pair in [*range(0, 30, 2)] * 100:
+        cycles.cx(pair, pair + 1)
+        cycles.measure(pair + 1, pair + 1)
+        with cycles.if_test((cycles.cregs[0], 3)):
+            cycles.x(pair)
+    native = transpile(synth_qft_full(60), basis_gates=["rz", "sx", "ecr"], optimization_level=1)
+    circuits = {
+        "QFT on 4 qubits": synth_qft_full(4),
+        "QFT on 150 qubits": synth_qft_full(150),
+        "QFT transpiled to rz, sx, ecr": native,
+        "QAOA": qaoa,
+        "random gates": random_circuit(40, 400, measure=True, seed=1),
+        "quantum volume, a definition for each gate": quantum_volume(20, seed=1),
+        "measurement and feedback": cycles,
+    }
+    yield from ((f"Qiskit: {name}", qasm2.dumps(circuit)) for name, circuit in circuits.items())
+    yield "Cirq: random gates", cirq.qasm(cirq.testing.random_circuit(30, 300, 0.9, random_state=1))
+
+
+def written():
+    from qiskit import qasm2
+
+    def load(text):
+        return qasm2.loads(text, custom_instructions=qasm2.LEGACY_CUSTOM_INSTRUCTIONS)
+
+    def row(name, text):
+        ours, theirs = (best_time(partial(read, text), 7) for read in (nm.compile, load))
+        times = f"{ours * 1e3:.2f}", f"{theirs * 1e3:.2f}", f"{theirs / ours:.2f}"
+        return name, f"{text.count(';'):,}", *times
+
+    header = "OpenQASM 2 written by", "statements", "N/M, ms", "`qasm2.loads`, ms", "ratio"
+    print_table(header, (row(*file) for file in written_by_tools()))
 
 
 def peers():
@@ -122,7 +172,7 @@ def objects():
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (shapes, peers, sizes, objects)}
+    tables = {table.__name__: table for table in (shapes, written, peers, sizes, objects)}
     print_machine()
     for name in sys.argv[1:] or tables:
         tables[name]()

@@ -1,6 +1,10 @@
 """The lints that need the concrete routines. A generic is flagged only if all its instances are."""
 
 from collections.abc import Iterator, Mapping
+from functools import reduce
+from operator import xor
+from random import Random
+from typing import TYPE_CHECKING
 
 from nm_core import Diagnostic, ir
 from nm_core.diagnostics import diagnostic
@@ -10,6 +14,11 @@ from nm_passes.estimating.counts import GateCounter
 from nm_passes.names import Declaration, Names
 from nm_passes.notation import wires_label
 from nm_passes.parse.nm import syntax
+
+if TYPE_CHECKING:
+    from nm_passes.logic import Function
+
+_CUBES = 64
 
 
 def circuit_lints(
@@ -81,7 +90,8 @@ def _direct_gates(oracle: ir.Routine, proof: Proof) -> int | None:
 
     assert oracle.contract is not None
     try:
-        outputs = polynomials(function_of(oracle, proof))
+        function = function_of(oracle, proof)
+        outputs = None if _is_surely_cubic(function) else polynomials(function)
     except OutOfSteps:
         return None
     degrees = [len(term) for terms in outputs or () for term in terms]
@@ -89,3 +99,20 @@ def _direct_gates(oracle: ir.Routine, proof: Proof) -> int | None:
         return None
     toffolis = degrees.count(2) if oracle.contract.kind == "xor" else 0
     return len(degrees) if toffolis <= GateCounter().of_routine(oracle).toffolis else None
+
+
+def _is_surely_cubic(function: "Function") -> bool:
+    """Over the corners of any cube of inputs, a function of degree two or less sums to zero."""
+    from nm_passes.logic import simulate
+
+    chance, patterns = Random(0), {}
+    for variable in function.inputs:
+        pattern = chance.getrandbits(_CUBES)
+        for corners in (1, 2, 4):
+            edge = chance.getrandbits(_CUBES)
+            step = sum(edge << _CUBES * corner for corner in range(corners))
+            pattern |= (pattern ^ step) << _CUBES * corners
+        patterns[variable] = pattern
+    columns = simulate(function.graph, function.outputs, patterns, 8 * _CUBES)
+    sums = (reduce(xor, (column >> _CUBES * corner for corner in range(8))) for column in columns)
+    return any(total % (1 << _CUBES) for total in sums)

@@ -107,7 +107,7 @@ def test_what_would_never_end_meets_a_limit(text):
     "text",
     [
         "rx(" + "(" * 195 + "pi" + ")" * 195 + ") q;",
-        "rx(pi" + " + 0" * 5000 + ") q;",
+        "rx(pi" + " + 0" * 200_000 + ") q;",
         "if (true) {" * 195 + "x q;" + "}" * 195,
         "gate g0(t) a { rx(t) a; }"
         + "".join(f"gate g{i + 1}(t) a {{ g{i}(t) a; }}" for i in range(195))

@@ -1,6 +1,7 @@
 """The names that a unit declares and imports."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -60,6 +61,7 @@ class Namespace:
         """Its constants and parameters, once evaluated."""
         self.hidden_gates: set[str] = set()
         self._used: dict[Namespace, None] = {}
+        self.facades = unit.package.facades if unit.package else {}
         self.is_standard = bool(unit.package and unit.package.standard)
         for file in unit.files:
             _check_one_module_name(file, report)
@@ -81,9 +83,8 @@ class Namespace:
                 report(diagnostic("name.gate", symbol.span, name=symbol.name))
 
     def export(self, name: str) -> Symbol | Facade | None:
-        facades = self.unit.package.facades if self.unit.package else {}
-        if name in facades:
-            return Facade(name, facades[name], self)
+        if name in self.facades:
+            return Facade(name, self.facades[name], self)
         symbol = self.symbols.get(name)
         return symbol if symbol and symbol.node.public else None
 
@@ -91,16 +92,26 @@ class Namespace:
         """A name of its own, or else the one imported. Private and ambiguous names raise."""
         if name in self.symbols:
             return self.symbols[name]
-        found = {used: export for used in self._used if (export := used.export(name))}
+        homes = self._homes.get(name, ())
+        found = {used: export for used in homes if (export := used.export(name))}
         if len(found) > 1:
             first, second = (used.title for used in list(found)[:2])
             raise error("name.ambiguous", span, name=name, first=first, second=second)
         if found:
             return next(iter(found.values()))
-        for used in self._used:
-            if name in used.symbols and not used.is_standard:
+        for used in homes:
+            if not used.is_standard:
                 raise used.privacy_error(name, span)
         return None
+
+    @cached_property
+    def _homes(self) -> dict[str, list["Namespace"]]:
+        """For each name that the units in use declare, public or not, those that do."""
+        homes: dict[str, list[Namespace]] = {}
+        for used in self._used:
+            for name in {**used.symbols, **used.facades}:
+                homes.setdefault(name, []).append(used)
+        return homes
 
     def privacy_error(self, name: str, span: Span) -> CompileError:
         private = diagnostic("name.private", span, name=name, unit=self.title)
@@ -112,9 +123,9 @@ class Namespace:
 
     def visible(self) -> Iterator[str]:
         yield from self.symbols
-        for used in self._used:
-            yield from filter(used.export, used.symbols)
-            yield from used.unit.package.facades if used.unit.package else ()
+        for name, homes in self._homes.items():
+            if any(used.export(name) for used in homes):
+                yield name
 
 
 def _check_one_module_name(file: syntax.File, report: Callable[[Diagnostic], None]) -> None:

@@ -3,6 +3,7 @@
 import math
 import re
 from array import array
+from functools import cache
 from itertools import accumulate, islice
 
 from msgspec import Struct
@@ -77,13 +78,13 @@ def tokenize(text: str, most: float = math.inf) -> Tokens:
 
 def _without_comments(text: str) -> tuple[str, tuple[Comment, ...]]:
     """The text with spaces in place of its comments."""
-    comments = []
+    comments, spaces = [], cache(" ".__mul__)
 
     def blank(found: re.Match[str]) -> str:
         if found[0].startswith('"'):
             return found[0]
         comments.append(Comment(found.start(), found[0]))
-        return " " * len(found[0])
+        return spaces(len(found[0]))
 
     if "//" in text or "/*" in text:
         text = _COMMENT_OR_STRING.sub(blank, text)

@@ -33,7 +33,9 @@ class Unary(Node, frozen=True):
     operand: "Expression"
 
 
-class Binary(Node, frozen=True):
+class Binary(Node, frozen=True, gc=True):
+    """A long sum is as deep as it is long. Only tracked objects are freed without recursion."""
+
     operator: str
     left: "Expression"
     right: "Expression"
