@@ -15,18 +15,18 @@ from nm_passes.parse.nm import parse_expression, syntax
 
 def evaluate_constants(build: Build, namespace: Namespace) -> None:
     # In source order, but for a value that waits on a `param` below it, or a `param` on a value.
-    waiting: set[Symbol] = set()
+    references: dict[Symbol, list[tuple[syntax.Name, Symbol]]] = {}
     pending = [
         s for s in reversed(namespace.symbols.values()) if isinstance(s.node, syntax.Binding)
     ]
     while pending:
         symbol = pending[-1]
-        needed = [s for _, s in _references(symbol) if s.name not in namespace.values]
-        if symbol not in waiting and needed:
-            waiting.add(symbol)
-            pending += (s for s in needed if s not in waiting and "param" in (s.kind, symbol.kind))
+        if symbol not in references:
+            references[symbol] = _references(symbol)
+            needed = (s for _, s in references[symbol] if s not in references)
+            pending += (s for s in needed if "param" in (s.kind, symbol.kind))
         elif pending.pop().name not in namespace.values:
-            namespace.values[symbol.name] = _value(build, symbol)
+            namespace.values[symbol.name] = _value(build, symbol, references[symbol])
 
 
 def _references(symbol: Symbol) -> list[tuple[syntax.Name, Symbol]]:
@@ -38,11 +38,11 @@ def _references(symbol: Symbol) -> list[tuple[syntax.Name, Symbol]]:
     return [(name, other) for name, other in found if isinstance(other.node, syntax.Binding)]
 
 
-def _value(build: Build, symbol: Symbol) -> Value:
+def _value(build: Build, symbol: Symbol, references: list[tuple[syntax.Name, Symbol]]) -> Value:
     node, frame = symbol.node, Frame(build, symbol.namespace, symbol.source)
     assert isinstance(node, syntax.Binding)
     try:
-        for name, other in _references(symbol):
+        for name, other in references:
             is_below = other.source is symbol.source and other.node.start >= node.start
             if is_below and symbol.kind == other.kind == "const":
                 raise forward_reference(frame, name, other)

@@ -91,7 +91,7 @@ class _Solver:
         return self.known
 
     def _unknowns(self, node: Expression) -> set[str]:
-        named = {part.text for part in syntax.descendants(node) if isinstance(part, syntax.Name)}
+        named = {part.text for part in syntax.descendants(node) if type(part) is syntax.Name}
         return named.intersection(self._names) - self.known.keys()
 
     def _read_off(self, widths: Sequence[Width]) -> dict[str, int]:

@@ -32,7 +32,6 @@ from nm_passes.monomorphize.statements.flow import Exit
 from nm_passes.monomorphize.statements.forecast import check_call_tree
 from nm_passes.parse.nm import syntax
 
-_ROUTINES_THAT_BODE_ILL = frozenset(1 << power for power in range(10, 20))
 _RESOURCE_NAMES = {"CleanAncilla": "scratch", "MinusAncilla": "minus"}
 _ORACLE_PARAMETERS = {"xor_oracle": ("QReg", "QReg"), "phase_oracle": ("QReg",)}
 
@@ -212,5 +211,4 @@ def _check_limits(frame: Frame, is_generic: bool, at: Span | None) -> None:
         refusal = diagnostic("oracle.instantiations", at, limit=build.profile.instantiations)
         raise OverLimit(build.traced(refusal))
     frame.spend(STEPS_FOR_A_ROUTINE, frame.symbol.node.name)
-    if len(build.instances) in _ROUTINES_THAT_BODE_ILL:
-        check_call_tree(build)
+    check_call_tree(build)

@@ -90,9 +90,10 @@ def structural(frame: Frame, node: Expression, position: str, name: str = "") ->
         return integer(frame, node)
     references = check_position(frame, node, position)
     value = integer(frame, node)
-    is_closed = references is not None and not frame.namespace.is_standard
-    record = ir.Folded(position, value, references or (), frame.span(node), name)
-    folded[id(node)] = record if is_closed else None
+    if references is None or frame.namespace.is_standard:
+        folded[id(node)] = None
+    else:
+        folded[id(node)] = ir.Folded(position, value, references, frame.span(node), name)
     return value
 
 

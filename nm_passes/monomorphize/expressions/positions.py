@@ -1,5 +1,7 @@
 """Which expressions may stand in a structural position: a size, a count or a bound."""
 
+from collections.abc import Sequence
+
 from nm_core import CompileError
 from nm_core.diagnostics import diagnostic, phrase
 from nm_core.features import COMPTIME_CONST, GENERIC_ORACLES
@@ -16,9 +18,9 @@ def check_position(frame: Frame, node: Expression, position: str) -> tuple[str, 
     """The global constants that an expression names, or `None` if it also names local ones."""
     if type(node) is Constant:
         return ()
-    parts = list(syntax.descendants(node))
-    names = {part.text: part for part in parts if isinstance(part, Name)}
-    is_local = any(name in frame.structural for name in names)
+    parts = [node] if type(node) is Name else list(syntax.descendants(node))
+    names = {part.text: part for part in parts if type(part) is Name}
+    is_local = not frame.structural.isdisjoint(names)
     if not _is_permitted(frame, node, position, parts, is_local):
         raise CompileError(
             COMPTIME_CONST.refusal(phrase("comptime.an-expression"), frame.span(node))
@@ -50,7 +52,7 @@ def _check_name(frame: Frame, name: Name) -> None:
 
 
 def _is_permitted(
-    frame: Frame, node: Expression, position: str, parts: list[syntax.Node], is_local: bool
+    frame: Frame, node: Expression, position: str, parts: Sequence[syntax.Node], is_local: bool
 ) -> bool:
     options = frame.build.options
     if options.has(COMPTIME_CONST) or frame.namespace.is_standard:

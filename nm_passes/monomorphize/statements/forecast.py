@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from nm_core import CompileError, ir
+from nm_core import CompileError, Source, ir
 from nm_passes.monomorphize.expressions.evaluator import evaluate
 from nm_passes.monomorphize.primitives.gates import SHAPES
 from nm_passes.monomorphize.state.frame import STEPS_FOR_A_ROUTINE, Abandoned, Build, Frame
@@ -17,6 +17,8 @@ from nm_passes.monomorphize.state.values import Qubits, Value
 from nm_passes.monomorphize.statements.extents import Loop, extent, loop_cap
 from nm_passes.parse.nm import syntax
 
+_MILESTONES = frozenset(1 << power for power in range(10, 20))
+_ROUTINES_A_DEFINITION = 8
 _LONG_LOOP = 1000
 _ITERATIONS_ON_SUSPICION = 30_000
 _COSTLY_STATEMENT = 10_000
@@ -30,7 +32,7 @@ def paced(frame: Frame, statements: Sequence[syntax.Statement]) -> Iterator[synt
         yield statement
         cost = build.steps - before
         if cost > _COSTLY_STATEMENT and cost * (len(statements) - done) > build.steps_left:
-            _Forecast(frame, _certain(statements[done:]), build.steps_left).check()
+            _Forecast(frame, _certain(frame.source, statements[done:]), build.steps_left).check()
             break
     yield from remaining
 
@@ -41,12 +43,17 @@ def check_loop(frame: Frame, node: Loop, count: int, steps: int, routines: int) 
     enough = build.steps_left + steps
     is_likely = steps * count > enough or routines * count > build.profile.instantiations
     if is_likely or (count > _LONG_LOOP and any(map(_may_grow, node.body.statements))):
-        forecast = _Forecast(frame, _certain([node]), enough, node, is_likely and routines > 0)
+        forecast = _Forecast(
+            frame, _certain(frame.source, [node]), enough, node, is_likely and routines > 0
+        )
         forecast.check(math.inf if is_likely else _ITERATIONS_ON_SUSPICION)
 
 
 def check_call_tree(build: Build) -> None:
     """Looks at the routines being built, as calls that double may each need a new routine."""
+    count = len(build.instances)
+    if count not in _MILESTONES or count < _ROUTINES_A_DEFINITION * len(build.instantiated):
+        return
     known: dict[Symbol, int] = {}
     for frame in build.stack:
         assert frame.symbol is not None
@@ -59,7 +66,7 @@ def _least_gates(symbol: Symbol, known: dict[Symbol, int], depth: int) -> int:
     if symbol not in known and depth and isinstance(node, syntax.Definition):
         known[symbol] = total = 0
         parameters = {parameter.name.text for parameter in node.parameters}
-        for call in filter(None, map(_call_in, _certain(node.body.statements))):
+        for call in filter(None, map(_call_in, _certain(symbol.source, node.body.statements))):
             if (name := _local_name(call)) in parameters:
                 continue
             if name in SHAPES and name not in namespace.hidden_gates:
@@ -200,11 +207,13 @@ class _Forecast:
         return evaluate(self._frame, node) if self._foreseeable[id(node)] else None
 
 
-def _certain(statements: Sequence[syntax.Statement]) -> list[syntax.Statement]:
+def _certain(source: Source, statements: Sequence[syntax.Statement]) -> list[syntax.Statement]:
     """Those before the first that may return."""
 
     def stays(node: syntax.Statement) -> bool:
-        return type(node) is syntax.Call or syntax.Return not in map(type, syntax.descendants(node))
+        if source.text.find("return", node.start, node.end) < 0:
+            return True
+        return syntax.Return not in map(type, syntax.descendants(node))
 
     return list(takewhile(stays, statements))
 
