@@ -2,13 +2,19 @@
 
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from nm_core import Target
 from nm_core.diagnostics import CompileError, error
 from nm_core.gates import spelling
 from nm_core.ir import Gate, Wires
 from nm_core.plugins.exporter import MOST_OPERATIONS
+from nm_passes.lower.angles import eighths
 from nm_passes.lower.identities import MOST_CONTROLS, TooLarge, identities
 from nm_passes.lower.one_qubit import OneQubitRoutes
+
+_SAMPLED_CONTROLS = 64
+"""The cost of a gate with more is taken to be in proportion."""
 
 
 class Synthesiser:
@@ -19,6 +25,7 @@ class Synthesiser:
         self._keep_one_qubit = keep_one_qubit
         self._routes = OneQubitRoutes(target)
         self._templates: dict[tuple[object, ...], list[Gate] | None] = {}
+        self._counts: dict[tuple[object, ...], int] = {}
 
     def lower(self, gate: Gate, width: int) -> list[Gate]:
         """Gates equal to `gate`. They may borrow wires below `width`, in whatever state."""
@@ -27,15 +34,27 @@ class Synthesiser:
             if lowered is None:
                 raise self._refusal(gate)
         except TooLarge:
-            raise _too_large(gate) from None
+            is_wide = len(gate.controls) > MOST_CONTROLS
+            key = "export.too-many-controls" if is_wide else "export.too-large"
+            raise error(
+                key, gate.span, limit=MOST_CONTROLS if is_wide else MOST_OPERATIONS
+            ) from None
         return lowered
 
     def count(self, gate: Gate, width: int) -> int:
-        """How many gates `lower` would give. One that it would refuse may yet cancel."""
-        try:
-            return len(self._template(gate, _spare(gate, width)) or (gate,))
-        except TooLarge:
-            raise _too_large(gate) from None
+        """About how many gates `lower` would give. One that it would refuse may yet cancel."""
+        if self.target.allows(gate.name, len(gate.controls)):
+            return 1
+        spare, controls = _spare(gate, width), len(gate.controls)
+        if controls > _SAMPLED_CONTROLS:
+            sample = replace(gate, controls=gate.controls[:_SAMPLED_CONTROLS])
+            room = width if spare > 1 else len(gate.targets) + _SAMPLED_CONTROLS + spare
+            return self.count(sample, room) * controls // _SAMPLED_CONTROLS
+        # Angles matter only where they are whole eighths, so one gate is lowered for its like.
+        kind = gate.name, controls, spare, *map(eighths, gate.angles)
+        if kind not in self._counts:
+            self._counts[kind] = len(self._template(gate, spare) or (gate,))
+        return self._counts[kind]
 
     def _refusal(self, gate: Gate) -> CompileError:
         name = spelling(gate.name, len(gate.controls))
@@ -111,9 +130,3 @@ class _Places(dict[Wires, Wires]):
 def idle_wires(busy: Collection[int], count: int) -> Wires:
     """The lowest wires that are not busy."""
     return tuple(sorted(set(range(len(busy) + count)).difference(busy))[:count])
-
-
-def _too_large(gate: Gate) -> CompileError:
-    if len(gate.controls) > MOST_CONTROLS:
-        return error("export.too-many-controls", gate.span, limit=MOST_CONTROLS)
-    return error("export.too-large", gate.span, limit=MOST_OPERATIONS)

@@ -66,6 +66,13 @@ def test_what_lowering_would_make_is_counted_before_anything_is_opened():
     assert refusal(nm.transpile, large, "rz,sx,cx") == ("NM-EXPORT-003", loop)
 
 
+@pytest.mark.parametrize("gate", ["ctrl(q) @ P(t, i + 0.5)", "ctrl(q[0..<i]) @ X(t)"])
+def test_wide_gates_that_all_differ_are_counted_without_being_lowered(gate):
+    loop = f"for i in 1..<1000 {{ {gate}; }}"
+    large = program(f"let q = qreg[1000]; let t = qreg[1];\n{loop}")
+    assert refusal(nm.transpile, large, "rz,sx,cx") == ("NM-EXPORT-003", loop)
+
+
 @pytest.mark.parametrize("format", PYTHON)
 def test_compute_blocks_that_nest_double(format):
     def nested(depth, innermost):
