@@ -87,7 +87,10 @@ def test_named_constants_compile_as_their_literals_do(profile):
     literal = template.format(declarations="", two=2, five=5, six=6, shots=300)
     named = template.format(
         declarations="const N: Int = 6; const LAST: Int = N - 1;",
-        two="N / 3", five="LAST", six="N", shots="N * (LAST % N) * 10",
+        two="N / 3",
+        five="LAST",
+        six="N",
+        shots="N * (LAST % N) * 10",
     )
     plain = nm.compile(literal, profile=profile)
     folded = nm.compile(named, experimental="comptimeConst", profile=profile)
