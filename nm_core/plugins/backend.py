@@ -63,6 +63,8 @@ class Estimate(Struct, frozen=True):
     """What suits the backend to the job."""
     unbeatable: bool = False
     """Whether `auto` need ask no other backend."""
+    instead: Job | None = None
+    """A job with the same results, which the backend would rather be given."""
 
 
 class Refusal(Struct, frozen=True):

@@ -86,7 +86,7 @@ def _named(registry: Registry, job: Job, presets: Presets, name: str) -> Choice:
     verdict = _assess(backend, job)
     if isinstance(verdict, Refusal):
         raise cannot_run(job, {name: verdict.reason}, phrase("exec.try-auto"))
-    return Choice(backend, phrase("exec.as-asked"), job)
+    return Choice(backend, phrase("exec.as-asked"), verdict.instead or job)
 
 
 def _cheapest(registry: Registry, job: Job, presets: Presets, any_will_do: bool = False) -> Choice:
@@ -107,7 +107,7 @@ def _cheapest(registry: Registry, job: Job, presets: Presets, any_will_do: bool 
         raise cannot_run(job, refusals, _advice(job, missing))
     estimate, backend = min(willing, key=lambda pair: pair[0].seconds)
     reason = phrase("exec.cheapest", reason=estimate.reason)
-    return Choice(backend, reason, _configured(presets, job, backend.name))
+    return Choice(backend, reason, estimate.instead or _configured(presets, job, backend.name))
 
 
 def _configured(presets: Presets, job: Job, backend: str) -> Job:

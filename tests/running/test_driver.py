@@ -24,12 +24,12 @@ from nm_core.ir import (
     bit_string,
     unsigned,
 )
-from nm_core.running import batched, costs, driver
+from nm_core.running import batched, costs, deferral, driver
 from nm_core.running.reference import ReferenceState
 from nm_core.semantics.dense import apply_gate, basis_state
 from nm_core.semantics.flatten import flatten
 from nm_core.semantics.operators import evaluate
-from tests.support.circuits import random_gate
+from tests.support.circuits import random_body, random_gate
 from tests.support.running import assert_distributed, gate, measuring, program_of
 
 BACKENDS = ["reference", "stabilizer", "statevector"]
@@ -116,6 +116,39 @@ def test_dynamic_circuits_follow_their_exact_distribution(route, seed, monkeypat
     assert_distributed(counts, exact_distribution(4, body, 5))
 
 
+def feed_forward(rng):
+    """Each wire in turn is measured, and bits steer later ones. Some steps spoil that pattern."""
+    body = list(random_body(rng, range(6), 12))
+    for wire in range(4):
+        body.append(Measure((wire,), (wire,)))
+        for _ in range(2):
+            read = [Bit(rng.randint(0, wire)) for _ in range(3)]
+            inner = Apply(rng.choice(["^", "&", "|", "=="]), tuple(read[:2]))
+            condition = Apply(rng.choice(["^", "&", "|", "!="]), (inner, read[2]))
+            arms = (random_body(rng, range(wire + 1, 6), rng.randrange(3)) for _ in range(2))
+            body.append(If(rng.choice([condition, inner, Apply("!", (read[0],))]), *arms))
+        spoilers = [gate("H", wire), Reset((wire,)), gate("T", wire), Measure((5,), (0,))]
+        body += [rng.choice(spoilers)] * (rng.random() < 0.2)
+    return (*body, Measure((4, 5), (4, 5)))
+
+
+@pytest.mark.parametrize("backend", ["reference", "statevector"])
+@pytest.mark.parametrize("seed", range(20))
+def test_branches_as_controls_follow_the_exact_distribution(seed, backend):
+    body = feed_forward(random.Random(seed))
+    counts = nm.run(
+        program_of(6, body, 6, result=bit_string(range(6))), 10**8, seed, backend
+    ).counts
+    assert_distributed(counts, exact_distribution(6, body, 6))
+
+
+def test_feed_forward_takes_one_history(monkeypatch):
+    monkeypatch.delattr(ReferenceState, "collapse")
+    monkeypatch.setattr(costs, "batched", lambda job: math.inf)
+    counts = nm.run(teleportation(), 10**6, seed=1, backend="reference").counts
+    assert_distributed(counts, {"0": math.cos(0.35) ** 2, "1": math.sin(0.35) ** 2})
+
+
 def teleportation():
     prepare = gate("Ry", 0, angles=(0.7,))
     body = (
@@ -130,6 +163,7 @@ def teleportation():
 
 def test_teleportation_of_a_million_shots_takes_four_branches(monkeypatch):
     monkeypatch.setattr(costs, "batched", lambda job: math.inf)
+    monkeypatch.setattr(deferral, "_MOST_OPERATIONS", 0)
     copies = []
     original = ReferenceState.copy
     monkeypatch.setattr(ReferenceState, "copy", lambda self: copies.append(1) or original(self))

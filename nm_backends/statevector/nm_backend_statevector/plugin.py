@@ -7,6 +7,7 @@ from nm_core import Backend, hookimpl
 from nm_core.diagnostics import phrase
 from nm_core.plugins.backend import Estimate, Job, Refusal
 from nm_core.running import costs
+from nm_core.running.deferral import without_branches
 from nm_core.running.limits import memory_refusal, width_refusal
 from nm_core.running.survey import expected_branches, gates_with_few_rounds
 
@@ -20,6 +21,8 @@ NM_API = 1
 _SECONDS_A_GATE = 7e-6
 _SECONDS_AN_AMPLITUDE = 1e-10
 _ROUNDS_PLANNED = 32
+_WIDEST_DEFERRED = 22
+"""Past this width, the axes that a measurement frees are worth more than one shared history."""
 
 
 def bytes_needed(job: Job, axes: int, tables: int = 0) -> int:
@@ -37,7 +40,9 @@ def assess(job: Job) -> Estimate | Refusal:
         axes = least_axes(job)
         if refusal := memory_refusal(job, axes, bytes_needed(job, axes)):
             return refusal
-    return Estimate(_seconds(job), phrase("exec.suits-statevector", qubits=job.width))
+    elif job.width <= _WIDEST_DEFERRED:
+        job = without_branches(job)
+    return Estimate(_seconds(job), phrase("exec.suits-statevector", qubits=job.width), instead=job)
 
 
 def sample_histories(job: Job, random: "Generator") -> "Outcomes | None":
