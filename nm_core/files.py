@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from os.path import exists, isfile, realpath
+from os.path import exists, isdir, isfile, realpath
 from pathlib import Path
 
 from nm_core.diagnostics import CompileError, error
@@ -107,6 +107,8 @@ def _is_stream(path: Path) -> bool:
 
 
 def _require_writable(path: Path) -> None:
+    if isdir(path):
+        raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
     # A rename would replace even a read-only file.
     try:
         path.stat()

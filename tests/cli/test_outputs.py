@@ -192,7 +192,7 @@ def test_a_read_only_file_is_not_replaced(command, monkeypatch):
     assert everything() == before
 
 
-@pytest.mark.parametrize("output", ["absent/run.json", "loop", "old/run.json"])
+@pytest.mark.parametrize("output", ["absent/run.json", "loop", "old/run.json", "."])
 def test_an_unwritable_path_is_refused_before_the_simulation(output, monkeypatch):
     Path("loop").symlink_to("loop")
     monkeypatch.setattr(nm, "run", None)
