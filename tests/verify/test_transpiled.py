@@ -15,6 +15,7 @@ from nm_core.semantics.dense import evolve
 from nm_passes.logic import Effort
 from nm_passes.verify.symbolic.attempt import Attempt
 from nm_passes.verify.symbolic.forms import Forms
+from nm_passes.verify.symbolic.gate_rules import GateRules
 from nm_passes.verify.symbolic.pairs import Pairs
 from nm_passes.verify.symbolic.pathsum import Lengths
 from tests.support.circuits import random_gate
@@ -80,8 +81,10 @@ def test_cnots_made_of_czs_cost_no_path_variable():
     for control, target in (0, 1), (1, 2), (2, 0), (0, 1):
         circuit.cx(control, target)
     routine, forms = nm.compile(on_cz(circuit, 0)).module.main.routine, Forms(Effort())
-    attempt = Attempt(routine, Contract("phase", (0, 1, 2)), forms, Lengths())
-    assert attempt.action(1e-10, fix_gauge=False, as_written=False)
+    attempt = Attempt(
+        routine, Contract("phase", (0, 1, 2)), forms, Lengths(), GateRules(1e-10, False)
+    )
+    assert attempt.action(1e-10, fix_gauge=False)
     assert not forms.summed
 
 

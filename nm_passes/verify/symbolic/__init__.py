@@ -18,6 +18,7 @@ from nm_passes.verify.symbolic.action import Shape, Suspect
 from nm_passes.verify.symbolic.angles import is_round
 from nm_passes.verify.symbolic.attempt import Attempt, angles_in
 from nm_passes.verify.symbolic.forms import Forms
+from nm_passes.verify.symbolic.gate_rules import GateRules
 from nm_passes.verify.symbolic.independent import IndependentForms
 from nm_passes.verify.symbolic.pathsum import FormTooLong, Lengths
 from nm_passes.verify.symbolic.suspects import Prosecutor
@@ -28,7 +29,8 @@ _QUICK_STEPS = 300_000
 _THOROUGH_STEPS = 5_000_000
 _STEPS_PER_GATE = 50
 _GROWTH = 4
-_ANY_LENGTH, _SHORT, _NAMED = Lengths(), Lengths(refused=600), Lengths(named=96)
+_ANY_LENGTH, _NAMED = Lengths(), Lengths(named=96)
+_LONG_FORM_ATOMS_PER_GATE = 100
 _FEW_VARIABLES, _MOST_ENUMERATED = 10, 24
 _MANY_GATES = 20_000
 _FIRST_PROBES, _LATER_PROBES = 2, 32
@@ -84,7 +86,7 @@ class Ladder:
         quick: list[Rung] = [
             partial(self._sum_short_paths, gauges[0], shared),
             partial(self.probe, _FIRST_PROBES),
-            partial(self._sum_short_paths, gauges[0], None, as_written=True),
+            partial(self._sum_as_written, gauges[0]),
         ]
         thorough: list[Rung] = [
             *(partial(self.sum_paths, gauge, IndependentForms) for gauge in gauges),
@@ -125,8 +127,9 @@ class Ladder:
         as_written: bool = False,
     ) -> Established | Finding | None:
         forms = algebra if isinstance(algebra, Forms) else (algebra or Forms)(self._effort)
-        attempt = self._last_attempt = Attempt(self._oracle, self._contract, forms, lengths)
-        action = attempt.action(self._terms.tolerance, fix_gauge, as_written)
+        rules = GateRules(self._terms.tolerance, as_written)
+        attempt = self._last_attempt = Attempt(self._oracle, self._contract, forms, lengths, rules)
+        action = attempt.action(self._terms.tolerance, fix_gauge)
         if action is None:
             if attempt.was_cut_short:
                 raise OutOfSteps
@@ -142,10 +145,17 @@ class Ladder:
     def _sum_short_paths(
         self, fix_gauge: bool, shared: Forms | None, as_written: bool = False
     ) -> Established | Finding | None:
+        short = Lengths(refused=_LONG_FORM_ATOMS_PER_GATE * self._oracle.budget.gates)
         try:
-            return self.sum_paths(fix_gauge, shared, _SHORT, as_written)
+            return self.sum_paths(fix_gauge, shared, short, as_written)
         except FormTooLong:
             return self.sum_paths(fix_gauge, None, _NAMED, as_written)
+
+    def _sum_as_written(self, fix_gauge: bool) -> Established | Finding | None:
+        """Now and then, the Hadamards that cancelled were the wrong ones."""
+        if self._last_attempt and self._last_attempt.rules.has_cancelled:
+            return self._sum_short_paths(fix_gauge, None, as_written=True)
+        return None
 
     def probe(self, count: int) -> Finding | None:
         """Plain simulation of a few inputs, and of those that the last attempt points to."""

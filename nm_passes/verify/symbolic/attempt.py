@@ -54,24 +54,27 @@ def _wires_touched(body: Body) -> list[int]:
 
 
 class Attempt:
-    def __init__(self, oracle: Routine, contract: Contract, forms: Forms, lengths: Lengths) -> None:
+    def __init__(
+        self, oracle: Routine, contract: Contract, forms: Forms, lengths: Lengths, rules: GateRules
+    ) -> None:
         clean = set(contract.clean)
         self._oracle = oracle
         self._forms = forms
+        self.rules = rules
         self._reasoner = Reasoner(forms.graph, forms.effort)
         self._start = [ZERO if wire in clean else forms.input(wire) for wire in range(oracle.width)]
         self._state = PathSum(forms, self._start, self._settle, lengths)
         self._obstacles: deque[Assignment] = deque(maxlen=_MOST_LEADS)
         self.was_cut_short = False
 
-    def action(self, tolerance: float, fix_gauge: bool, as_written: bool) -> Action | None:
-        """`None` if some path variables cannot be summed out. `as_written` keeps every Hadamard."""
-        state, rules = self._state, GateRules(tolerance, as_written)
+    def action(self, tolerance: float, fix_gauge: bool) -> Action | None:
+        """`None` if some path variables cannot be summed out."""
+        state, rules = self._state, self.rules
         gauge = Gauge(tolerance, self._forms.effort)
         if fix_gauge:
             rules.apply(state, gauge.fixed(gates(self._oracle.body)))
         else:
-            self._run(self._oracle.body, rules)
+            self._run(self._oracle.body)
         state.finish()
         if not state.is_classical:
             return None
@@ -89,20 +92,20 @@ class Attempt:
                 found += self._reasoner.rare_assignments(list(map(forms.literal, group)))
         return [state_of(forms, self._start, ones) for ones in found]
 
-    def _run(self, body: Body, rules: GateRules) -> None:
+    def _run(self, body: Body) -> None:
         for is_block, ops in groupby(body, lambda op: type(op) in (Within, Loop)):
             if not is_block:
-                rules.apply(self._state, gates(ops))
+                self.rules.apply(self._state, gates(ops))
                 continue
             for op in ops:
                 if isinstance(op, Within):
-                    self._conjugate(op, rules)
+                    self._conjugate(op)
                 elif isinstance(op, Loop):
-                    self._run(op.body, rules)
+                    self._run(op.body)
 
-    def _conjugate(self, op: Within, rules: GateRules) -> None:
+    def _conjugate(self, op: Within) -> None:
         """Where the body leaves the computed wires as they were, undoing is just going back."""
-        state, uncompute = self._state, [Adjoint(op.compute)]
+        state, rules, uncompute = self._state, self.rules, [Adjoint(op.compute)]
         if not state.is_classical:
             rules.apply(state, gates([op]))
             return
@@ -111,12 +114,12 @@ class Attempt:
         before, outer = [state.wires[wire] for wire in touched], state.phase
         error = rules.error + state.neglected
         state.phase = Phase()
-        self._run(op.compute, rules)
+        self._run(op.compute)
         computed = [state.wires[wire] for wire in touched]
         error = rules.error + state.neglected - error
         aside, state.phase, was_classical = state.phase, outer, state.is_classical
         if was_classical:
-            self._run(op.body, rules)
+            self._run(op.body)
             if state.is_classical and computed == [state.wires[wire] for wire in touched]:
                 for wire, form in zip(touched, before, strict=True):
                     state.wires[wire] = form
@@ -126,7 +129,7 @@ class Attempt:
         for form, angle in aside.terms.items():
             state.turn(form, angle)
         if not was_classical:
-            self._run(op.body, rules)
+            self._run(op.body)
         rules.apply(state, gates(uncompute))
 
     def _settle(self, digit: Form) -> Form | None:

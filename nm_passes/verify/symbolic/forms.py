@@ -165,7 +165,7 @@ class Forms:
 
         Undoing the XORs that built a named form opens it again, so mirror images still cancel.
         """
-        for atom in sorted([atom for atom in form if atom in self._named], reverse=True):
+        for atom in sorted(self._named.keys() & form if self._named else (), reverse=True):
             opened = form - {atom} ^ self._named[atom]
             form = opened if atom in form and len(opened) < len(form) else form
         if len(form) <= longest or not self.summed.isdisjoint(form):

@@ -29,6 +29,8 @@ class GateRules:
 
     def __init__(self, tolerance: float, as_written: bool) -> None:
         self.error = 0.0
+        self.has_cancelled = False
+        """Whether any Hadamards were taken out, which `as_written` forbids."""
         self._as_written = as_written
         self._stock_due = 0
         self._angles = Angles(tolerance)
@@ -38,6 +40,7 @@ class GateRules:
         stream = iter(circuit)
         while batch := list(islice(stream, _GATES_AT_ONCE)):
             moves = self._moves(batch)
+            self.has_cancelled |= None in moves.made
             state.slack = self._angles.slack
             state.phase.constant += moves.constant
             self._make(state, moves.made)

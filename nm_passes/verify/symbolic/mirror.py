@@ -18,7 +18,7 @@ def mirrors_specification(shape: object, contract: Contract, width: int, effort:
         return image[literal >> 1] ^ ONE if literal & 1 else image[literal >> 1]
 
     try:
-        with effort.at_most(100_000 + 100 * len(forms.definitions)):
+        with effort.at_most(100_000 + 100 * len(forms.definitions) + 2 * effort.spent):
             wanted = specified(Function(graph, bits, ()), contract, width, effort)
             for node in graph.cone(wanted, image.__contains__):
                 kind, a, b = graph.nodes[node]

@@ -14,6 +14,8 @@ from nm_passes.verify.symbolic.angles import EIGHTH, HALF, MASK, QUARTER, noise_
 from nm_passes.verify.symbolic.forms import ONE, ZERO, Form, Forms
 from nm_passes.verify.symbolic.phases import Phase, Settle, as_sign
 
+_LONG = 600
+
 
 class FormTooLong(Exception):
     pass
@@ -23,6 +25,7 @@ class Lengths(Struct, frozen=True):
     """What to do about long forms, which cost quadratic time if they keep growing."""
 
     refused: float = math.inf
+    """The atoms that all the long forms which are made may have between them."""
     named: float = math.inf
     """Naming keeps them short, but can hide that two of them are alike."""
 
@@ -40,7 +43,8 @@ class PathSum:
         self.neglected = 0.0
         self._settle = settle
         self._lengths = lengths
-        self._short = min(lengths.refused, lengths.named / 2)
+        self._short = min(_LONG, lengths.named / 2)
+        self._in_long_forms = 0
         self._summed = forms.summed
         # By path variable, in no order. Both may list more than is still true.
         self._terms_with: dict[int, list[Form]] = {}
@@ -83,7 +87,8 @@ class PathSum:
     def flip(self, wire: int, condition: Form) -> None:
         form = self.wires[wire] ^ condition
         if len(form) > self._short:
-            if len(form) > self._lengths.refused:
+            self._in_long_forms += len(form)
+            if self._in_long_forms > self._lengths.refused:
                 raise FormTooLong
             form = self.forms.shortened(form, self._lengths.named)
         self.wires[wire] = form

@@ -1,8 +1,10 @@
 """Sums of angles, each counted where a form is 1, and their reduction to a single sign."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from heapq import heappop, heappush
+from itertools import accumulate
 
 from nm_passes.verify.symbolic.angles import BITS, HALF, MASK, QUARTER, TURN
 from nm_passes.verify.symbolic.forms import ONE, ZERO, Form, Forms
@@ -10,7 +12,7 @@ from nm_passes.verify.symbolic.forms import ONE, ZERO, Form, Forms
 Settle = Callable[[Form], Form | None]
 """Gives `ZERO` or `ONE` for a form that is to be taken as that constant, else `None`."""
 
-_MOST_SUBSETS = 1 << 16
+_FEW_SUBSETS, _MOST_SUBSETS = 64, 1 << 16
 _HELD_PER_PRODUCT = 8
 
 
@@ -51,7 +53,7 @@ def as_sign(phase: Phase, forms: Forms, settle: Settle) -> tuple[int, Form] | No
             return None
         # Few terms of each weight are the digits of numbers. Many are parities of a few forms.
         if len(fine) > 3 * len({angle & -angle for angle in fine}):
-            phase = as_products(phase, forms)
+            phase = as_products(phase, forms, _FEW_SUBSETS + 2 * len(fine))
     found = by_columns(phase, forms, settle)
     return found if found and not found[0] & (QUARTER - 1) else None
 
@@ -155,21 +157,29 @@ class _Columns:
         return weight, digits, constant
 
 
-def as_products(phase: Phase, forms: Forms) -> Phase:
-    """The same phase with each XOR of other terms multiplied out, so that equal sums look alike."""
+def as_products(phase: Phase, forms: Forms, most: int = _MOST_SUBSETS) -> Phase:
+    """The same phase with each XOR of other terms multiplied out, so that equal sums look alike.
+
+    One that would give more than `most` products stays whole.
+    """
     basis, combinations = spanning(sorted(phase.terms, key=simplicity), forms)
     result = Phase(constant=phase.constant)
     parities = []
     for form, combination in combinations.items():
         angle = phase.terms[form]
         depth = BITS + 1 - (angle & -angle).bit_length()
-        if min(1 << len(combination), len(combination) ** depth) > _MOST_SUBSETS:
+        if _has_more_subsets(len(combination), depth, most):
             result.add(form, angle)
         else:
             parities.append((combination, angle))
     for monomial, angle in multiplied_out(parities, forms).items():
         result.add(forms.conjunction([basis[index] for index in monomial]), angle)
     return result
+
+
+def _has_more_subsets(size: int, largest: int, count: int) -> bool:
+    totals = accumulate(math.comb(size, k) for k in range(1, min(size, largest) + 1))
+    return size >= count.bit_length() and any(total > count for total in totals)
 
 
 def spanning(
