@@ -37,7 +37,7 @@ SHAPES = {
         THREE,
         ("ctrl(2) @ rz({angle}) q[{a}], q[{b}], q[{c}];", "negctrl @ x q[{a}], q[{b}];"),
     ),
-    "angles that need the full grammar": (
+    "half with sums for angles, all different": (
         THREE + "const float t = 0.3;\n",
         ("rz(2 * t + {angle}) q[{a}];", "cx q[{a}], q[{b}];"),
     ),

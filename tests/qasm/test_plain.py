@@ -3,6 +3,7 @@
 import random
 import re
 
+import pytest
 from qiskit import qasm2
 from qiskit.quantum_info import Operator
 
@@ -18,6 +19,8 @@ GATES = (
     "cu1(pi/2) q[A], q[B];",
     "zz(.25) q[B], q[A];",
     "sx q;",
+    "u2(-(pi/2) + 1/4, pi^2) q[A];",
+    "zz((1 - 0.3) * 2) q[A], q[B];",
 )
 OTHERS = (
     "measure q[A] -> c[B];",
@@ -45,7 +48,7 @@ def test_a_long_run_of_gates_has_qiskits_matrix():
 
 
 def test_the_full_grammar_gives_the_same_operations_at_the_same_places():
-    text = THREE + HEAD + "\n".join(statements(GATES + OTHERS, 400))
+    text = THREE + HEAD + "\n".join(statements(GATES + OTHERS, 400)).replace("^", "**")
     # A line end before each semicolon keeps a statement from being plain.
     plain, full = (nm.compile(text.replace(";", end)).main for end in (" ;", "\n;"))
     assert repr(plain.routine.body) == repr(full.routine.body)
@@ -61,6 +64,28 @@ def test_a_mistake_costs_only_its_own_statement():
         ("007", 7),
         ("007", 8),
     ]
+
+
+def test_angles_of_one_text_are_evaluated_and_reported_where_each_stands():
+    lines = [
+        "float t = 1; int n = 2;",
+        "rx(t + 1 / n) q[0];",
+        "t = 2; n = 1;",
+        "rx(t + 1 / n) q[0];",
+        "n = 3;",
+        "rx(t + 1 / n) q[0];",
+    ]
+    text = THREE + HEAD + "\n".join(lines)
+    program = nm.compile(text)
+    assert [gate.angles for gate in program.main.routine.body] == [(1.0,), (3.0,), (2.0,)]
+    assert [found.span.line for found in program.diagnostics] == [5, 9]
+    last = nm.check(text + "n = 0;\nrx(t + 1 / n) q[0];").diagnostics[-1]
+    assert (last.code, last.span.line) == ("NM-QASM-009", 10)
+
+
+@pytest.mark.parametrize("angle", ["inf", "nan", "1e999", "\u0661", "1) (2"])
+def test_what_only_python_takes_for_a_number_is_refused(angle):
+    assert not nm.check(f"{THREE}qubit q; rx({angle}) q;").ok
 
 
 def test_calls_at_new_angles_are_not_generic_instantiations():

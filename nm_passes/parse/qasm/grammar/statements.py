@@ -27,7 +27,7 @@ class StatementParser(ExpressionParser):
     ) -> None:
         super().__init__(source, version, profile)
         self._recover = recover
-        self._plain = PlainParser(source, self.keywords)
+        self._plain = PlainParser(ExpressionParser(source, version, profile))
 
     def statements(self, closing: str = "") -> Iterator[Statement]:
         """Up to a closing token, or to the end of the file."""

@@ -86,14 +86,20 @@ Expression = (
 )
 
 
+class Computed(Struct, frozen=True, gc=False):
+    """Angles that call nothing. Their spans are those of the first statement that wrote them."""
+
+    expressions: tuple[Expression, ...]
+
+
 class Form(Struct, gc=False):
-    """A gate call, measurement, reset or barrier whose angles and operands are literals."""
+    """A gate call, measurement, reset or barrier whose operands are literals."""
 
     lead: int
     """The length of the white space and comments before it."""
     modifiers: tuple[tuple[str, float], ...]
     name: str
-    angles: tuple[float, ...]
+    angles: "tuple[float, ...] | Computed"
     operands: str
     """Between commas. A measurement's are its qubit and its bit."""
     meaning: Any = None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from nm_core.diagnostics import diagnostic, error, phrase
+from nm_core.diagnostics import CompileError, diagnostic, error, phrase
 from nm_core.source import Span
 from nm_passes.parse.qasm.grammar import syntax
 from nm_passes.parse.qasm.grammar.scanner import over_limit
@@ -54,6 +54,15 @@ class Evaluator:
 
     def real(self, node: Expression) -> float:
         return values.known_real(self._as_real(node), node.span)
+
+    def faultless_reals(self, nodes: Sequence[Expression]) -> tuple[float, ...] | None:
+        """The same for expressions without effects, or `None` if there is anything to report."""
+        self._truncated = None
+        try:
+            reals = tuple([values.known_real(self.value(node), node.span) for node in nodes])
+        except CompileError:
+            return None
+        return None if self._truncated else reals
 
     def qubits(self, node: Expression) -> Qubits:
         value = self.value(node)

@@ -7,52 +7,63 @@ from collections.abc import Callable, Iterator
 
 from nm_core import ir
 from nm_core.diagnostics import CompileError
+from nm_core.gates import Angles
 from nm_core.source import Span
 from nm_passes.parse.qasm.grammar.syntax import Form
+from nm_passes.parse.qasm.interpreter.evaluation import Evaluator
 from nm_passes.parse.qasm.interpreter.gates import Gates, controls_of
 from nm_passes.parse.qasm.interpreter.standard import SHIFTS, Standard
-from nm_passes.parse.qasm.interpreter.state import Cell, State, Variable
+from nm_passes.parse.qasm.interpreter.state import Cell, Variable
 from nm_passes.parse.qasm.interpreter.values import Qubits
 
 
 class PlainRunner:
     """`in_full` parses the statement at a span, and runs it."""
 
-    def __init__(self, state: State, gates: Gates, in_full: Callable[[Span], None]) -> None:
-        self._state = state
+    def __init__(self, evaluator: Evaluator, gates: Gates, in_full: Callable[[Span], None]) -> None:
+        self._state = evaluator.state
+        self._evaluator = evaluator
         self._gates = gates
         self._in_full = in_full
-        self._shifts = SHIFTS[state.version]
+        self._shifts = SHIFTS[self._state.version]
 
     def run(self, statements: Iterator[tuple[Form, Span]]) -> None:
         """After a mistake, the iterator holds the statements that are left."""
-        state, gates, shifts = self._state, self._gates.known, self._shifts
+        state = self._state
         frame, known, most = state.frame, state.scope.wires, state.profile.gates
         for form, span in statements:
-            if form.meant_in is not known:
-                gate = gates.get(form.name)
-                wires = gate and self._wires(form.operands.split(","), span)
-                if not (gate and wires and len(form.angles) == gate.angles):
-                    self._run_other(form, span)
-                    continue
-                if len(wires) != gate.qubits + (
-                    controls_of(form.modifiers) if form.modifiers else 0
-                ):
+            angles = form.angles
+            if not isinstance(angles, tuple):
+                if (reals := self._evaluator.faultless_reals(angles.expressions)) is None:
                     self._in_full(span)
                     continue
-                if type(gate) is not Standard or not gate.base or form.modifiers:
-                    self._gates.place(form.name, gate, form.modifiers, form.angles, wires, span)
-                    continue
-                cut = gate.controls
-                form.meaning = gate.base, wires[cut:], wires[:cut], shifts.get(form.name)
-                form.meant_in = known
+                angles = reals
+            if form.meant_in is not known and not self._is_base_gate(form, angles, span):
+                continue
             base, targets, controls, shift = form.meaning
-            frame.ops.append(ir.Gate(base, targets, controls, form.angles, span))
+            frame.ops.append(ir.Gate(base, targets, controls, angles, span))
             frame.size += 1
             if frame.size > most:
                 state.grow(0, span)
             if shift:
-                frame.add_shift(shift(*form.angles), span)
+                frame.add_shift(shift(*angles), span)
+
+    def _is_base_gate(self, form: Form, angles: Angles, span: Span) -> bool:
+        """Notes what a form means if it is one gate of the IR. Any other is run here."""
+        gate, modifiers = self._gates.known.get(form.name), form.modifiers
+        wires = gate and self._wires(form.operands.split(","), span)
+        if not (gate and wires and len(angles) == gate.angles):
+            self._run_other(form, span)
+        elif len(wires) != gate.qubits + (controls_of(modifiers) if modifiers else 0):
+            self._in_full(span)
+        elif type(gate) is not Standard or not gate.base or modifiers:
+            self._gates.place(form.name, gate, modifiers, angles, wires, span)
+        else:
+            cut = gate.controls
+            form.meaning = gate.base, wires[cut:], wires[:cut], self._shifts.get(form.name)
+            form.meant_in = self._state.scope.wires
+            return True
+        return False
 
     def _run_other(self, form: Form, span: Span) -> None:
         state, operands = self._state, form.operands.split(",")

@@ -45,7 +45,7 @@ class ProgramReader:
         self._gates = Gates(state, self._evaluator, self._run)
         self._control = Control(state, self._evaluator, self._run)
         self._subroutines = Subroutines(state, self._run, self._evaluator.type)
-        self._plain = PlainRunner(state, self._gates, self._run_in_full)
+        self._plain = PlainRunner(self._evaluator, self._gates, self._run_in_full)
         self._rules: dict[type, Callable[[Any], Exit | None]] = {
             syntax.Plain: self._run_plain,
             syntax.GateCall: self._gate_call,
@@ -66,6 +66,7 @@ class ProgramReader:
         }
         self._parsers: dict[Source, StatementParser] = {}
         """For reading a plain statement again, in full."""
+        self._in_full: dict[Span, syntax.Statement] = {}
         self._open: list[Path] = [source.path.resolve()] if source.path else []
         self._characters = len(source.text)
         self._includes: dict[Path, Source] = {}
@@ -150,12 +151,17 @@ class ProgramReader:
         self._plain.run(zip(node.forms, node.spans, strict=True))
 
     def _run_in_full(self, span: Span) -> None:
-        if span.source not in self._parsers:
-            self._parsers[span.source] = self._parser(span.source)
-        parser = self._parsers[span.source]
-        parser.seek(span.start)
-        parser.depth = 0
-        self._run((parser.statement(),))
+        if (node := self._in_full.get(span)) is None:
+            if span.source not in self._parsers:
+                self._parsers[span.source] = self._parser(span.source)
+            parser = self._parsers[span.source]
+            parser.seek(span.start)
+            parser.depth = 0
+            node = parser.statement()
+            # Only a statement in a block can run again.
+            if self._state.depth:
+                self._in_full[span] = node
+        self._run((node,))
 
     def _evaluate(self, node: syntax.Evaluation) -> None:
         self._evaluator.value(node.value)
