@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, Protocol, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nm_core.diagnostics import Phrase
 from nm_core.ir import Body, Entry, Wires
@@ -52,6 +53,11 @@ class Job(Struct, frozen=True, kw_only=True):
     @property
     def width(self) -> int:
         return self.entry.routine.width
+
+    def with_body(self, body: Body) -> "Job":
+        """The same job, with other operations on the same wires and bits."""
+        entry = self.entry
+        return replace(self, entry=replace(entry, routine=replace(entry.routine, body=body)))
 
 
 class Estimate(Struct, frozen=True):

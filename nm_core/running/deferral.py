@@ -5,8 +5,6 @@ All the shots then share one history, which suits a dense state that holds those
 
 from itertools import compress
 
-from msgspec.structs import replace
-
 from nm_core.ir import (
     Adjoint,
     Body,
@@ -16,7 +14,6 @@ from nm_core.ir import (
     Measure,
     Operation,
     Reset,
-    Routine,
     Wires,
     bits_read,
     reachable,
@@ -24,18 +21,19 @@ from nm_core.ir import (
     walk,
 )
 from nm_core.plugins.backend import Job
-from nm_core.running.survey import MOVING
+from nm_core.running.survey import MOVING, expected_branches
 from nm_core.semantics.flatten import flatten
 from nm_core.semantics.operators import evaluate
 
 _MOST_OPERATIONS = 20_000
 _MOST_READ = 3
+_FEW_HISTORIES = 2
 
 
 def without_branches(job: Job) -> Job:
     """A job with the same results and no branch, or else the same job."""
     routine = job.entry.routine
-    if not routine.budget.conditions or routine.budget.operations > _MOST_OPERATIONS:
+    if expected_branches(job) <= _FEW_HISTORIES or routine.budget.operations > _MOST_OPERATIONS:
         return job
     if not any(type(op) is If for each in reachable([routine]) for op in walk(each.body)):
         return job
@@ -54,10 +52,7 @@ def without_branches(job: Job) -> Job:
             for wire, bit in zip(op.wires, op.bits, strict=True):
                 holders[bit] = wire
                 held.setdefault(wire, []).append(bit)
-    straight = Routine(
-        routine.name, routine.width, tuple(body), bit_count=routine.bit_count, origin=routine.origin
-    )
-    return replace(job, entry=replace(job.entry, routine=straight))
+    return job.with_body(tuple(body))
 
 
 def _changed(op: Operation) -> Wires:

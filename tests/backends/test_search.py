@@ -2,9 +2,11 @@
 
 import math
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
+from nm_backend_statevector import discarding
 from nm_backend_statevector.dense.engine import Engine
 from nm_backend_statevector.planning.classical import ClassicalRun
 from nm_backend_statevector.state import Statevector
@@ -13,9 +15,11 @@ from qiskit.circuit.library import get_standard_gate_name_mapping
 
 import nm_core as nm
 from nm_core.ir import Controlled, Repeat, Within
+from nm_core.running.selection import default_job
 from nm_core.semantics.dense import basis_state, evolve
 from nm_core.semantics.flatten import gates
-from tests.support.running import gate, job_of
+from nm_core.semantics.gf2 import RowSpace, to_int
+from tests.support.running import assert_distributed, gate, job_of, measuring
 from tests.support.searches import TOFFOLIS, diffusion, random_clauses, sat_search, solutions
 
 VARIABLES, ROUNDS = 9, 12
@@ -80,6 +84,35 @@ def test_scratch_takes_no_axis_once_qiskit_has_resynthesised_it(toffoli, basis):
     marked = [f"{x:041b}"[::-1] for x in solutions(6, clauses)]
     angle = math.asin(math.sqrt(len(marked) / 64))
     assert sum(chances[key] for key in marked) == pytest.approx(math.sin(5 * angle) ** 2)
+
+
+def test_simon_with_a_nonlinear_oracle_needs_axes_for_its_inputs_alone():
+    size, rng = 16, random.Random(3)
+    # Wires 1 and up become invariant under the mask, and the outputs are a scramble of those.
+    fold = tuple(gate("X", 0, wire) for wire in (2, 5, 11))
+    copy = [gate("X", wire, size + wire) for wire in range(1, size)]
+    mix = [gate("X", *rng.sample(range(size, 2 * size), 3)) for _ in range(200)]
+    spread = [gate("H", wire) for wire in range(size)]
+    program = measuring(2 * size, (*spread, Within(fold, (*copy, *mix)), *spread), range(size))
+    rows = nm.run(program, 60, seed=1, memory=16 << 20).counts
+    space = RowSpace(map(to_int, rows))
+    assert space.nullspace(size) == [1 | 1 << 2 | 1 << 5 | 1 << 11]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_discarding_outputs_early_changes_no_distribution(seed, monkeypatch):
+    monkeypatch.setattr(discarding, "_CHEAP_AXES", 0)
+    rng = random.Random(seed)
+    body = [gate("Ry", wire, angles=(rng.uniform(1, 2),)) for wire in range(4)]
+    body += [gate(rng.choice("XXYT"), *rng.sample(range(8), rng.randint(1, 3))) for _ in range(25)]
+    body += [gate("X", 0, 7), *(gate("H", wire) for wire in range(4)), gate("X", 0, 1)]
+    wires = rng.sample(range(8), rng.randint(2, 8))
+    job = default_job(program := measuring(8, body, wires), program.main)
+    assert discarding.with_outputs_discarded(job).entry.routine.budget.resets
+    expected = Counter()
+    for index, amplitude in enumerate(evolve(basis_state(8), body)):
+        expected["".join(str(index >> wire & 1) for wire in wires)] += abs(amplitude) ** 2
+    assert_distributed(nm.run(program, 10**7, seed, "statevector").counts, expected)
 
 
 def test_an_oracle_that_counts_in_fourier_space_is_a_table_too():

@@ -3,6 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
+from nm_backend_statevector.discarding import with_outputs_discarded
 from nm_core import Backend, hookimpl
 from nm_core.diagnostics import phrase
 from nm_core.plugins.backend import Estimate, Job, Refusal
@@ -34,6 +35,7 @@ def bytes_needed(job: Job, axes: int, tables: int = 0) -> int:
 def assess(job: Job) -> Estimate | Refusal:
     if refusal := width_refusal(job, job.profile.statevector_qubits):
         return refusal
+    job = with_outputs_discarded(job)
     if bytes_needed(job, job.width) > job.memory:
         from nm_backend_statevector.rehearsal import least_axes
 
