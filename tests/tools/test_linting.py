@@ -2,6 +2,8 @@ import pytest
 
 import nm_core as nm
 from nm_passes.linting import lint
+from nm_passes.linting.circuit_rules import _is_surely_cubic
+from nm_passes.logic import Function
 from nm_passes.names import resolve_names
 from tests.support.cli import nm_cli
 from tests.support.programs import in_main
@@ -121,3 +123,17 @@ def test_warnings_fail_only_when_strict_and_an_error_is_said_once(tmp_path):
     (tmp_path / "b.nm").write_text("use workspace.a; fn main() { f(); }")
     report = nm_cli("lint", tmp_path, "--json")
     assert (report.status, len(report.codes)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("formula", "is_cubic"),
+    [
+        (lambda a, b, c, d: 1 ^ a ^ d, False),
+        (lambda a, b, c, d: a & b ^ c & d ^ a & d ^ b, False),
+        (lambda a, b, c, d: a & b & d ^ c, True),
+        (lambda a, b, c, d: a & b & c & d, True),
+    ],
+)
+def test_only_a_function_past_degree_two_is_ruled_out_unexpanded(formula, is_cubic):
+    table = sum(formula(*(x >> i & 1 for i in range(4))) << x for x in range(16))
+    assert _is_surely_cubic(Function.from_tables(4, [table])) == is_cubic
