@@ -57,5 +57,5 @@ def _probe(width: int, more: tuple[Gate, ...]) -> Entry:
     """A Clifford circuit that entangles its qubits, or more of them than a dense state can hold."""
     busy = min(width, _MOST_ENTANGLED)
     gates = [Gate("H", (wire,)) for wire in range(busy)]
-    gates += [Gate("X", ((wire + 1) % busy,), (wire,)) for wire in range(busy) if busy > 1]
+    gates += [Gate("Z", ((wire + 1) % busy,), (wire,)) for wire in range(busy) if busy > 1]
     return Entry("probe", Routine("probe", width, (*gates, *more)))

@@ -58,6 +58,13 @@ def test_the_marked_states_of_a_wide_oracle_are_found():
     assert (oracle["function"]["markedCount"], oracle["function"]["table"]) == (2, None)
 
 
+def test_the_dense_ceilings_follow_the_memory(monkeypatch):
+    monkeypatch.setattr("nm_core.running.selection.usable_memory", lambda: 3 << 30)
+    sizes = {fit["name"]: fit["maxQubits"] for fit in explained(ADDER)["backends"]}
+    # 2 GiB each, at 64 and at 16 bytes an amplitude.
+    assert (sizes["reference"], sizes["statevector"]) == (25, 27)
+
+
 def test_the_frozen_profile_has_its_own_ceilings():
     fits = explained(ADDER, profile="frozen")["backends"]
     sizes = {fit["name"]: (fit["maxQubits"], fit["cliffordOnly"]) for fit in fits}
