@@ -52,7 +52,7 @@ def _reference(source: Routine, lowered: Routine) -> Routine:
 
 
 def _refusal(verdict: Verdict, lowered: Routine) -> CompileError:
-    span = lowered.origin.span if lowered.origin else None
+    span = lowered.span
     if verdict.counterexample is None:
         return error("export.equality-undecided", span, name=lowered.name)
     state = verdict.counterexample.input

@@ -87,7 +87,7 @@ def _oracle(oracle: Routine, program: Program) -> OracleRecord:
     proof, origin = program.proofs[oracle.name], oracle.origin
     home = origin and (origin.package or origin.module)
     return OracleRecord(
-        declaration=(f"{home}::" if home else "") + (origin.label if origin else oracle.name),
+        declaration=(f"{home}::" if home else "") + oracle.label,
         kind=oracle.contract.kind,
         width=oracle.width,
         tier=proof.tier,
@@ -126,7 +126,7 @@ def _modifier(op: Operation) -> str:
 
 def _subject(op: Operation) -> str:
     if isinstance(op, Call):
-        return op.routine.origin.label if op.routine.origin else op.routine.name
+        return op.routine.label
     return op.name if isinstance(op, Gate) else "a block"
 
 

@@ -206,6 +206,11 @@ class Routine(Struct, frozen=True, eq=False, dict=True):
         """Where it is declared."""
         return self.origin.span if self.origin else None
 
+    @property
+    def label(self) -> str:
+        """What a message calls it."""
+        return self.origin.label if self.origin else self.name
+
     def wire_name(self, wire: int) -> str:
         for register in self.registers:
             if wire in register.indices:

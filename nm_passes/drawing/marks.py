@@ -123,7 +123,7 @@ def _framed(opening: Opening, inside: Iterable[Item]) -> Iterator[Item]:
 
 def _call(call: ir.Call, place: Place) -> Iterator[Item]:
     callee, wires = call.routine, place.of(call.wires)
-    name = callee.origin.label if callee.origin else callee.name
+    name = callee.label
     label = clipped(name, _LONGEST_LABEL) + "†" * place.inverted
     if place.depth:
         bits = tuple([place.bits[bit] for bit in call.bits])

@@ -86,7 +86,7 @@ def _verdict(
 def _blames(found: nm.Diagnostic, oracle: Routine) -> bool:
     named = isinstance(found.words, Phrase) and found.words.arguments.get("name") == label(oracle)
     places = (found.span, *(related.span for related in found.related))
-    declared = oracle.origin.span if oracle.origin else oracle.span
+    declared = oracle.span
     return found.severity == "error" and named and declared in places
 
 
