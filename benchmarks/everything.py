@@ -13,29 +13,29 @@ from pathlib import Path
 HERE = Path(__file__).parent
 _TABLE = re.compile(r"^(?:\|.*\n)+", re.M)
 
-_OTHER_FAMILIES = {
-    "double": "qft:8 layers:12 qaoa:14 toffolis:14 ising:15 ladder:16 volume:18",
-    "single": "qft:8 layers:12 qaoa:16 toffolis:21 ising:21 ladder:21 volume:21",
-}
-
 RUNS = (
     "compiling",
     "commands",
+    "interfaces",
     "qasm_parsing",
     "prover",
     "prover_scaling",
     "simon",
     "simulation_dense double",
     "simulation_dense single",
-    *(f"simulation_dense {precision} {jobs}" for precision, jobs in _OTHER_FAMILIES.items()),
+    "simulation_dense other-double",
+    "simulation_dense other-single",
+    "simulation_dense small",
     "simulation_search",
     "simulation_search --alone 24:100",
-    "simulation_clifford 2000 200",
+    "simulation_clifford",
     "export",
     "synthesis",
     "arithmetic",
+    "drawing",
     "pipeline",
     "language_server",
+    "playground",
     "growth",
 )
 
