@@ -65,6 +65,11 @@ def test_the_dense_ceilings_follow_the_memory(monkeypatch):
     assert (sizes["reference"], sizes["statevector"]) == (25, 27)
 
 
+def test_no_dense_backend_claims_more_entangled_qubits_than_memory_holds():
+    dense = [fit for fit in explained(ADDER)["backends"] if not fit["cliffordOnly"]]
+    assert [20 < fit["maxQubits"] < 45 for fit in dense] == [True, True]
+
+
 def test_the_frozen_profile_has_its_own_ceilings():
     fits = explained(ADDER, profile="frozen")["backends"]
     sizes = {fit["name"]: (fit["maxQubits"], fit["cliffordOnly"]) for fit in fits}
