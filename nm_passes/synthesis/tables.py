@@ -16,6 +16,7 @@ _CELL = re.compile(r"""[^\s,;|:"'\[\]]+""")
 _BAR = re.compile(r"->|=>|→|[|:]")
 _RULE = re.compile(r"[-=+]+|```\w*")
 _NUMBER = re.compile(r"[0-9]+")
+_TRUTH = re.compile(r"\b(?:(?i:true|false)|[TF])\b")
 _NAME = re.compile(r"([^\W\d]+)\[?([0-9]{0,4})")
 
 
@@ -106,13 +107,19 @@ def _rows(source: Source) -> list[_Row]:
     rows = []
     for line in re.finditer(r".+", source.text):
         text = _POINT.sub("", _COMMENT.split(line[0])[0])
-        sides = [_CELL.findall(side) for side in _BAR.split(text)]
+        sides = [_CELL.findall(side) for side in _BAR.split(_in_digits(text))]
         row = _Row([side for side in sides if side], Span(source, *line.span()))
         if not all(map(_RULE.fullmatch, row.cells)):
             rows.append(row)
         if len(rows) > 2 << MOST_INPUTS:
             raise error("synth.table-too-large", row.span, limit=MOST_INPUTS)
     return rows
+
+
+def _in_digits(line: str) -> str:
+    """Truth values as bits. A heading stays as it is, though it may name a column `F` or `T`."""
+    digits = _TRUTH.sub(lambda word: "1" if word[0][0] in "Tt" else "0", line)
+    return line if line.strip() in ("F", "T") or any(map(str.isalpha, digits)) else digits
 
 
 def _values(rows: list[_Row]) -> list[int]:
