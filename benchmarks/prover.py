@@ -69,7 +69,7 @@ def case_of(name: str) -> Family:
     return pair(family, int(qubits), against)
 
 
-def rows(names: list[str], peer: bool, ratios: list[float]) -> Iterator[list[object]]:
+def rows(names: list[str], peer: bool, ratios: dict[str, float]) -> Iterator[list[object]]:
     for name in names:
         case = case_of(name)
         family, _, against = name.split(":")
@@ -77,9 +77,22 @@ def rows(names: list[str], peer: bool, ratios: list[float]) -> Iterator[list[obj
         row: list[object] = [family, case.first.num_qubits, against, f"{mine * 1000:.1f}"]
         if peer:
             other = theirs(name)
-            ratios.append(other / mine)
-            row += "no answer" if other == LIMIT else f"{other * 1000:.0f}", f"{ratios[-1]:.1f}"
+            ratios[name] = other / mine
+            row += "no answer" if other == LIMIT else f"{other * 1000:.0f}", f"{ratios[name]:.1f}"
         yield row
+
+
+def summary(ratios: dict[str, float]) -> Iterator[list[str]]:
+    others = [ratio for name, ratio in ratios.items() if name.endswith("other")]
+    transpiled = [ratio for name, ratio in ratios.items() if not name.endswith("other")]
+    groups = {
+        "all rows": others + transpiled,
+        "transpiled forms": transpiled,
+        "other constructions": others,
+    }
+    for title, group in groups.items():
+        if group:
+            yield [title, f"{geometric_mean(group):.0f}", f"{min(group):.1f}"]
 
 
 def main(arguments: list[str]) -> None:
@@ -90,11 +103,11 @@ def main(arguments: list[str]) -> None:
     wanted = tuple(argument for argument in arguments if argument != "--no-peer") or ("",)
     names = [f"{f}:{size}:{against}" for f in FAMILIES for size in SIZES for against in AGAINST]
     header = ["circuit", "qubits", "against", "N/M, ms", *(["QCEC, ms", "ratio"] * peer)]
-    ratios: list[float] = []
+    ratios: dict[str, float] = {}
     print_machine()
     print_table(header, rows([name for name in names if name.startswith(wanted)], peer, ratios))
     if ratios:
-        print(f"geometric mean {geometric_mean(ratios):.1f}, least {min(ratios):.1f}")
+        print_table(["QCEC's time over N/M's", "geometric mean", "least"], summary(ratios))
 
 
 if __name__ == "__main__":

@@ -60,9 +60,16 @@ class Examiner:
 
     def first_fault(self, inputs: Iterable[int]) -> Finding | None:
         """The first fault on these inputs. It is a global phase only if they show nothing else."""
+        is_unfinished = False
         for state in inputs:
-            if finding := self.local_fault(state):
-                return finding
+            try:
+                if finding := self.local_fault(state):
+                    return finding
+            except OutOfSteps:
+                # One input can entangle far more than the next.
+                is_unfinished = True
+        if is_unfinished:
+            raise OutOfSteps
         return self.local_fault(0) or self.global_fault()
 
     def local_fault(self, state: int) -> Finding | None:

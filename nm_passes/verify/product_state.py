@@ -3,7 +3,7 @@
 import math
 
 from nm_core.gates import GATES, Matrix
-from nm_core.ir import Gate
+from nm_core.ir import Gate, Wires
 from nm_core.semantics.gf2 import to_bits
 from nm_passes.logic import Effort, OutOfSteps
 
@@ -31,8 +31,15 @@ class ProductState:
         self.dropped = 0.0
         """The summed norm of all that was taken for rounding noise."""
         self._noise = noise
+        self._least_misfit = 1.0
         self._effort = effort
         self._matrices: dict[tuple[str, tuple[float, ...]], Matrix] = {}
+
+    @property
+    def faintest(self) -> float:
+        """The least that a higher noise level would have dropped."""
+        groups = set(self.groups.values())
+        return min([self._least_misfit, *(abs(a) for g in groups for a in g.amplitudes.values())])
 
     def norm_where(self, wire: int, bit: int) -> float:
         group = self.groups[wire]
@@ -44,18 +51,19 @@ class ProductState:
 
     def apply(self, gate: Gate) -> None:
         """Raises `OutOfSteps` where too much would be entangled."""
+        key = gate.name, gate.angles
+        matrix = self._matrices.get(key) or self._matrices.setdefault(key, gate.matrix)
+        self.transform(matrix, GATES[gate.name].monomial, gate.controls, gate.targets)
+
+    def transform(self, matrix: Matrix, is_monomial: bool, under: Wires, targets: Wires) -> None:
         self._effort.spend(2)
         bits, groups, controls = self.bits, self.groups, []
-        for wire in gate.controls:
+        for wire in under:
             if wire in groups:
                 controls.append(wire)
             elif not bits[wire]:
                 return
-        matrix = self._matrices.get((gate.name, gate.angles))
-        if matrix is None:
-            matrix = self._matrices[gate.name, gate.angles] = gate.matrix
-        targets = gate.targets
-        if not controls and GATES[gate.name].monomial and groups.keys().isdisjoint(targets):
+        if not controls and is_monomial and groups.keys().isdisjoint(targets):
             column = sum([bits[wire] << place for place, wire in enumerate(targets)])
             for row, entries in enumerate(matrix):
                 if entries[column]:
@@ -66,7 +74,7 @@ class ProductState:
         wires = [*controls, *targets]
         group = self._joined(wires)
         self._multiply(group, matrix, controls, targets)
-        if len(wires) > 1 or not GATES[gate.name].monomial:
+        if len(wires) > 1 or not is_monomial:
             for wire in wires:
                 self.separate(wire)
 
@@ -128,6 +136,7 @@ class ProductState:
                 *[abs(amplitudes.get(k | place, 9) - ratio * a) for k, a in low.items()]
             )
             if not misfit < self._noise:
+                self._least_misfit = min(self._least_misfit, misfit)
                 return
             self.dropped += misfit
             scale = math.hypot(1, abs(ratio))

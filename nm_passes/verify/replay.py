@@ -1,23 +1,27 @@
 """Plain simulation of one basis input, at any width while little is entangled.
 
-It shares nothing with the symbolic methods but the gate table, so it can check their findings.
+It shares only the gate table and matrix products with the symbolic methods, so it can check them.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import groupby, islice
+from operator import attrgetter
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from nm_core.gates import GATES
-from nm_core.ir import Contract, Gate, Routine
+from nm_core.gates import GATES, Matrix
+from nm_core.ir import Contract, Gate, Routine, Wires
 from nm_core.semantics.flatten import gates
 from nm_passes.logic import Effort, OutOfSteps
 from nm_passes.verify.examiner import Outcome, mask_of
 from nm_passes.verify.product_state import ProductState
 from nm_passes.verify.results import MOST_GATES, Finding
+from nm_passes.verify.squares import square_of
 
 _NOISE_LEVELS = 2e-15, 1e-11, 1e-8, 1e-4
 _SPARE_STEPS = 50_000
@@ -25,6 +29,27 @@ _STEPS_PER_GATE = 50
 _PATIENT_STEPS = 3_000_000
 _MOST_DROPPED = 0.05
 _FAINTEST_GLIMPSE = 1e-8
+_LONGEST_RUN = 16
+_WIRES, _KIND = attrgetter("controls", "targets"), attrgetter("name", "angles")
+
+
+class _Step(Struct, frozen=True, gc=False):
+    """A gate, or several in a row on one qubit, as a matrix on its targets."""
+
+    matrix: Matrix
+    is_monomial: bool
+    is_diagonal: bool
+
+    @classmethod
+    def of(cls, run: list[Gate]) -> "_Step":
+        if len(run) == 1:
+            return cls(run[0].matrix, GATES[run[0].name].monomial, GATES[run[0].name].diagonal)
+        a, b, c, d = (x if abs(x) > math.ulp(len(run)) else 0 for x in square_of(run))
+        return cls(((a, b), (c, d)), not (b or c) or not (a or d), not (b or c))
+
+
+_Placed = tuple[_Step, Wires, Wires]
+"""With its controls and its targets."""
 
 
 class _Replay(ProductState):
@@ -34,10 +59,10 @@ class _Replay(ProductState):
         """The worst superposition so far on a wire that nothing later can mend."""
         self._start = state
 
-    def run(self, circuit: Iterable[Gate], finishing: Mapping[int, list[int]]) -> Outcome:
-        """`finishing` lists, by a gate's position, the wires that no later gate can flip."""
-        for position, gate in enumerate(circuit):
-            self.apply(gate)
+    def run(self, circuit: Iterable[_Placed], finishing: Mapping[int, list[int]]) -> Outcome:
+        """`finishing` lists, by a step's position, the wires that no later step can flip."""
+        for position, (step, controls, targets) in enumerate(circuit):
+            self.transform(step.matrix, step.is_monomial, controls, targets)
             for wire in finishing.get(position, ()):
                 self._note_finished(wire)
         amplitude, stray = self.factor, {}
@@ -63,6 +88,7 @@ class Replayer:
     def __init__(self, routine: Routine, effort: Effort) -> None:
         self._routine = routine
         self._effort = effort
+        self._known: dict[tuple[object, ...], _Step] = {}
 
     def __call__(self, state: int) -> Outcome:
         """Raises `OutOfSteps` if too much gets entangled before anything shows."""
@@ -71,29 +97,38 @@ class Replayer:
             raise OutOfSteps
         allowance, rounding = _SPARE_STEPS + _STEPS_PER_GATE * count, 2 * count * math.ulp(1.0)
         # Faint amplitudes can entangle everything, so later tries drop more of them.
-        tries = [
-            *((noise, allowance) for noise in _NOISE_LEVELS),
-            (_NOISE_LEVELS[0], _PATIENT_STEPS),
-        ]
+        tries = [(noise, allowance) for noise in _NOISE_LEVELS]
+        tries.append((_NOISE_LEVELS[0], int(min(_PATIENT_STEPS, self._effort.left / 2))))
+        faintest = 0.0
         for noise, steps in tries:
+            if _NOISE_LEVELS[0] < noise < faintest:
+                continue
             self._effort.spend(routine.width // 4)
             simulation = _Replay(routine.width, state, noise, self._effort)
             with suppress(OutOfSteps), self._effort.at_most(steps):
-                outcome = simulation.run(gates(routine.body), self._finishing)
+                outcome = simulation.run(self._steps(), self._finishing)
                 if simulation.dropped < _MOST_DROPPED:
                     return replace(outcome, noise=simulation.dropped + rounding)
-            glimpse = simulation.glimpse
+            glimpse, faintest = simulation.glimpse, simulation.faintest
             if max(glimpse.stray.values(), default=0) > _FAINTEST_GLIMPSE:
                 return replace(glimpse, noise=glimpse.noise + rounding)
         raise OutOfSteps
 
+    def _steps(self) -> Iterator[_Placed]:
+        for (controls, targets), alike in groupby(gates(self._routine.body), _WIRES):
+            longest = _LONGEST_RUN if len(targets) == 1 else 1
+            while run := list(islice(alike, longest)):
+                self._effort.spend(len(run))
+                key = tuple(map(_KIND, run))
+                step = self._known.get(key) or self._known.setdefault(key, _Step.of(run))
+                yield step, controls, targets
+
     @cached_property
     def _finishing(self) -> dict[int, list[int]]:
         last, finishing = {}, defaultdict(list)
-        for position, gate in enumerate(gates(self._routine.body)):
-            self._effort.spend(1)
-            if not GATES[gate.name].diagonal:
-                for wire in gate.targets:
+        for position, (step, _, targets) in enumerate(self._steps()):
+            if not step.is_diagonal:
+                for wire in targets:
                     last[wire] = position
         for wire, position in last.items():
             finishing[position].append(wire)

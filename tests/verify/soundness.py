@@ -3,7 +3,6 @@
 python -m tests.verify.soundness FIRST_SEED COUNT
 """
 
-import json
 import sys
 from collections import Counter
 from contextlib import suppress
@@ -29,6 +28,24 @@ from tests.verify.claims import check_claims, check_expression
 
 WIDTHS = {3: 18, 4: 28, 5: 26, 6: 18, 7: 7, 8: 2, 9: 1}
 STEPS = 300_000
+TITLES = {
+    "path sum": "path sum",
+    "as written": "path sum, with no Hadamards cancelled",
+    "named forms": "path sum, with every form of 3 or more atoms named",
+    "gauge": "path sum after gauge fixing",
+    "independent": "path sum on independent forms",
+    "probes": "probes",
+    "enumeration": "enumeration",
+    "ladder": "the whole ladder",
+    "tiers": "all tiers (a quarter of the circuits)",
+    "against": "`--against` (valid mutants)",
+    "equivalence": "`equivalent` (a sample)",
+    "implements": "`implements` a table",
+    "expression": "`implements` a random expression",
+    "affine": "`affine`",
+    "constant_or_balanced": "`constant_or_balanced`",
+    "hidden_mask": "`hidden_mask`",
+}
 
 
 class Truth:
@@ -155,4 +172,8 @@ def check_seeds(seeds):
 if __name__ == "__main__":
     first, count = map(int, sys.argv[1:])
     counts = check_seeds(range(first, first + count))
-    print(json.dumps({": ".join(key): counts[key] for key in sorted(counts)}))
+    print(f"{counts['circuits', 'valid']:,} valid, {counts['circuits', 'invalid']:,} not\n")
+    print("| Method | Proved | Refuted | Left to another |\n|---|---|---|---|")
+    for method, title in TITLES.items():
+        cells = [f"{counts[method, verdict]:,}" for verdict in ("proved", "refuted", "undecided")]
+        print(f"| {' | '.join([title, *cells])} |")

@@ -14,9 +14,7 @@ from itertools import product
 from nm_core.gates import GATES
 from nm_core.ir import Gate
 from nm_passes.logic import Effort
-from nm_passes.verify.symbolic.angles import is_round
-from nm_passes.verify.symbolic.pairs import Pairs
-from nm_passes.verify.symbolic.squares import (
+from nm_passes.verify.squares import (
     IDENTITY,
     LONGEST_RUN,
     ROUNDING,
@@ -24,6 +22,8 @@ from nm_passes.verify.symbolic.squares import (
     square_of,
     times,
 )
+from nm_passes.verify.symbolic.angles import is_round
+from nm_passes.verify.symbolic.pairs import Pairs
 
 _HADAMARD: Square = math.sqrt(0.5), math.sqrt(0.5), math.sqrt(0.5), -math.sqrt(0.5)
 _ABOUT_X = frozenset({"X", "Rx", "SX", "SXdg", "RXX"})

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 
 from nm_core.ir import Gate
 from nm_passes.logic import Effort
+from nm_passes.verify.squares import LONGEST_RUN, ROUNDING, square_of
 from nm_passes.verify.symbolic.angles import is_round
-from nm_passes.verify.symbolic.squares import LONGEST_RUN, ROUNDING, square_of
 
 _FAINT = 1e-14
 
