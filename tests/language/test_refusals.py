@@ -2,6 +2,7 @@
 
 import pytest
 
+import nm_core as nm
 from tests.support.programs import codes, in_main
 
 ADAPTED = """
@@ -42,3 +43,41 @@ def test_a_mistake(text):
 def test_a_mistake_under_the_frozen_profile(text):
     assert codes(text) == []
     assert codes(text, profile="frozen") == [f"NM-{ONLY_WHEN_FROZEN[text]}"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "warns"),
+    [
+        ("repeat 3 { let c = c + measure(q); }", True),
+        ("repeat 3 { let c = c + 1; Rz(q, c); }", True),
+        ("if measure(q) == 1 { let c = 1; }", True),
+        ("if measure(q) == 1 { let c = c + 1; Rz(q, c); }", False),
+        ("repeat 3 { let c = 2; Rz(q, c); }", False),
+        ("repeat 3 { let d = c + measure(q); }", False),
+        ("let c = c + 1;", False),
+    ],
+)
+def test_a_let_that_looks_like_an_update_of_an_outer_name(statement, warns):
+    text = in_main(f"let q = qreg[1]; let c = 0; {statement} return c;")
+    assert codes(text) == []
+    assert codes(text, severity="warning") == ["NM-NAME-005"] * warns
+
+
+@pytest.mark.parametrize(
+    ("statement", "advice"),
+    [
+        ("H(q[0:2]);", "`..<`"),
+        ("if true and false {}", "`&&`"),
+        ("if not true {}", "`!`"),
+        ("while measure(q[0]) {}", "`repeat`"),
+        ("while (true) {}", "`repeat`"),
+        ("# a remark", "`//`"),
+        ("return (1, 0);", "`[a, b]`"),
+        ("Rz(q, PI / 2 ^ 3);", "`**`"),
+        ("Rz(PI / 2, q[0]);", "qubits first"),
+        ("MCX(q[0], q[1]);", "ctrl(controls) @ X"),
+    ],
+)
+def test_another_languages_habit_gets_our_spelling(statement, advice):
+    (only,) = nm.check(in_main(f"let q = qreg[2]; {statement}")).diagnostics
+    assert advice in only.hint

@@ -16,6 +16,7 @@ Callee = syntax.Name | syntax.Reference
 
 # What other frameworks call our gates.
 _ALIASES = {"cx": "CNOT", "ccx": "CCNOT", "toffoli": "CCNOT", "fredkin": "CSWAP", "u3": "U"}
+_CONTROLLED = {"mcx": "X", "c3x": "X", "c4x": "X", "ccz": "Z", "crx": "Rx", "cu": "U"}
 
 
 def name_of(callee: Callee) -> str:
@@ -34,6 +35,8 @@ def find_callee(frame: Frame, callee: Callee) -> Symbol | Facade | None:
 
 def unknown_callee(frame: Frame, callee: Callee) -> CompileError:
     name = name_of(callee)
+    if gate := _CONTROLLED.get(name.lower()):
+        return frame.error("name.controlled-gate", callee, name=name, gate=gate)
     known = chain(SPELLINGS, BUILTINS, frame.namespace.visible())
     close = frame.build.suggestion(_ALIASES.get(name.lower(), name), filter(name.__ne__, known))
     return frame.error("name.unknown-routine", callee, name=name, suggestion=close)

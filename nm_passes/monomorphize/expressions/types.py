@@ -103,9 +103,11 @@ def _wrong_kind(frame: Frame, view: Qubits, kind: str, node: syntax.Node) -> Com
     return frame.error("oracle.opaque-ancilla" if kind == "QReg" else "oracle.not-clean", node)
 
 
-def qubits(frame: Frame, node: syntax.Expression) -> Qubits:
+def qubits(frame: Frame, node: syntax.Expression, before_angles: bool = False) -> Qubits:
     """An operand that gates and measurements may act on."""
     value = evaluate(frame, node)
     if type(value) is not Qubits:
+        if before_angles and isinstance(value, int | float):
+            raise frame.error("type.gate-order", node, found=type_of(value))
         raise frame.error("type.mismatch", node, wanted="QReg", found=type_of(value))
     return value if value.kind == "QReg" else as_kind(frame, value, "QReg", node)

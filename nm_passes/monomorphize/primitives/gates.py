@@ -36,7 +36,7 @@ def apply_gate(frame: Frame, node: syntax.Call, name: str) -> None:
     total, build = 0, frame.build
     for argument in arguments:
         if len(views) < operands:
-            views.append(view := qubits(frame, argument))
+            views.append(view := qubits(frame, argument, arity > operands))
             wires += build.singles[view.start]
             total += view.size
         else:

@@ -75,6 +75,7 @@ class Build:
         self.signatures: dict[object, tuple[Type, ...]] = {}
         self.inferred: dict[object, dict[str, int]] = {}
         self.gate_shapes: dict[ir.Routine, dict[tuple[str, int, int], Span | None]] = {}
+        self.blocks_seen: set[int] = set()
         self.instantiated: set[Symbol] = set()
         self.skipped: dict[int, tuple[Symbol, syntax.Node, tuple[str, ...]]] = {}
         self.broken: set[Symbol] = set()

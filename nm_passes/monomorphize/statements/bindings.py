@@ -25,6 +25,35 @@ def check_not_shadowing(frame: Frame, name: syntax.Name) -> None:
         frame.build.report(shadowing.inside(symbol.origin() if symbol else None))
 
 
+def check_lost_updates(frame: Frame, block: syntax.Block, is_loop: bool) -> None:
+    """Warns of a `let` that reads as an assignment to a name from outside a loop or a branch."""
+    if id(block) in frame.build.blocks_seen:
+        return
+    frame.build.blocks_seen.add(id(block))
+    hiding: dict[str, syntax.Binding] = {}
+    lost: dict[str, syntax.Binding] = {}
+    for node in block.statements:
+        for name in _names_read(node) if hiding else ():
+            hiding.pop(name, None)
+        if type(node) is syntax.Binding:
+            name = node.name.text
+            if (
+                isinstance(frame.names.get(name), Classical | int | float)
+                and name not in frame.structural
+            ):
+                hiding[name] = node
+                if is_loop and name in _names_read(node):
+                    lost.setdefault(name, node)
+    for name, node in (hiding | lost).items():
+        if not name.startswith("_"):
+            frame.build.report(diagnostic("name.lost-update", frame.span(node.name), name=name))
+
+
+def _names_read(node: syntax.Statement) -> set[str]:
+    parts = syntax.descendants(node.value if isinstance(node, syntax.Binding) else node)
+    return {part.text for part in parts if type(part) is syntax.Name}
+
+
 def bound_value(frame: Frame, node: syntax.Binding) -> Value:
     if _is_integer_constant(node):
         return structural(frame, node.value, "const", node.name.text)

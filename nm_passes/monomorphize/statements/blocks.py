@@ -11,7 +11,7 @@ from nm_passes.monomorphize.expressions.evaluator import REAL, condition, evalua
 from nm_passes.monomorphize.expressions.types import coerce
 from nm_passes.monomorphize.state.frame import Abandoned, Frame
 from nm_passes.monomorphize.state.values import NOTHING, Qubits, Special, Value
-from nm_passes.monomorphize.statements.bindings import bind_local
+from nm_passes.monomorphize.statements.bindings import bind_local, check_lost_updates
 from nm_passes.monomorphize.statements.branches import build_if
 from nm_passes.monomorphize.statements.flow import Exit, in_sequence
 from nm_passes.monomorphize.statements.forecast import paced
@@ -38,8 +38,9 @@ def build_block(frame: Frame, node: syntax.Block) -> Exit | None:
     return returned
 
 
-def _build_balanced(frame: Frame, node: syntax.Block) -> Exit | None:
+def _build_balanced(frame: Frame, node: syntax.Block, is_loop: bool = False) -> Exit | None:
     """A branch or a loop body, which must leave every minus carrier as it found it."""
+    check_lost_updates(frame, node, is_loop)
     found = len(frame.carriers.history)
     returned = build_block(frame, node)
     if len(frame.carriers.history) > found:
@@ -67,6 +68,10 @@ def build_statement(frame: Frame, node: syntax.Statement) -> Exit | None:
     except Abandoned:
         frame.build.errors += 1
     return None
+
+
+def _loop(frame: Frame, node: syntax.Repeat | syntax.For) -> Exit | None:
+    return build_loop(frame, node, lambda frame, body: _build_balanced(frame, body, is_loop=True))
 
 
 def _within(frame: Frame, node: syntax.Within) -> None:
@@ -129,8 +134,8 @@ def _misplaced_sampling(frame: Frame, node: syntax.Sample | syntax.Collect) -> N
 _FORMS: dict[type, Callable[[Frame, Any], Exit | None]] = {
     syntax.Binding: _binding,
     syntax.Modified: build_modified,
-    syntax.Repeat: lambda frame, node: build_loop(frame, node, _build_balanced),
-    syntax.For: lambda frame, node: build_loop(frame, node, _build_balanced),
+    syntax.Repeat: _loop,
+    syntax.For: _loop,
     syntax.If: lambda frame, node: build_if(frame, node, _build_balanced),
     syntax.Within: _within,
     syntax.Sample: _misplaced_sampling,

@@ -22,6 +22,7 @@ KEYWORDS = frozenset(
 NOT_NAMES = KEYWORDS | RESERVED
 
 DEFINITION_KINDS = ("fn", "circuit", "algorithm", *ORACLE_KINDS)
+_FOREIGN = {"and": "&&", "or": "||", "#": "//"}
 _OPENS_DEFINITION = frozenset({"pub", "derive", *DEFINITION_KINDS})
 _OPENS_STATEMENT = frozenset({"let", "const", "for", "if", "repeat", "return", "assert", "sample"})
 
@@ -144,6 +145,12 @@ class Cursor:
             return self.mistake(
                 key, Span(self.source, self.start, self.start + len(text)), word=text
             )
+        if text in _FOREIGN:
+            return self.foreign(_FOREIGN[text])
+        if self.peek(-1) in ("not", "while"):
+            self.at -= 1
+            is_loop = self.text == "while"
+            return self.mistake("syntax.while", self.here()) if is_loop else self.foreign("!")
         if (odd := _odd_character(text)) is not None:
             span = Span(self.source, self.start + odd, self.start + odd + 1)
             label = unicodedata.name(text[odd], "").lower() or "control"
@@ -152,6 +159,10 @@ class Cursor:
             span = Span(self.source, self.end, self.end)
             return self.mistake("syntax.early-end", span, wanted=wanted)
         return self.mistake("syntax.unexpected", self.here(), wanted=wanted, found=text[:40])
+
+    def foreign(self, instead: str) -> Mistake:
+        """The present token is another language's way of writing something."""
+        return self.mistake("syntax.foreign", self.here(), found=self.text, instead=instead)
 
     def starts_line(self) -> bool:
         return self.source.text.find("\n", self.end, self.start) >= 0

@@ -104,6 +104,9 @@ class ExpressionParser(Cursor):
     def _bracketed(self, start: int) -> Expression:
         if self.take("("):
             inner = self.expression()
+            if self.text == ",":
+                opening = Span(self.source, start, start + 1)
+                raise self.mistake("syntax.foreign", opening, found="(a, b)", instead="[a, b]")
             self.expect(")")
             return syntax.Group(start, self.end, inner)
         if self.take("["):
@@ -148,7 +151,7 @@ class ExpressionParser(Cursor):
                 self.at += 1
             else:
                 if not self.text.startswith(".."):
-                    raise self.unexpected("`]`")
+                    raise self.foreign("..<") if self.text == ":" else self.unexpected("`]`")
                 bounds = self.range(index, bare_is_inclusive=True)
                 self.expect("]")
                 node = syntax.Slice(node.start, self.end, node, bounds)

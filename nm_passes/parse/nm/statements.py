@@ -59,6 +59,8 @@ class StatementParser(ExpressionParser):
             self.check_depth(self._blocks + len(modifiers))
         if type(head) is not syntax.Call:
             raise self._not_a_call(head)
+        if self.texts[self.at] == "{" and self.span(head.callee).text == "while":
+            raise self.mistake("syntax.while", self.span(head.callee))
         self.end_statement()
         return syntax.Modified(start, head.end, tuple(modifiers), head) if modifiers else head
 
@@ -124,6 +126,13 @@ class StatementParser(ExpressionParser):
         bounds = self.range(self.expression(), bare_is_inclusive=closed_by_default)
         if bounds.operator == "..":
             self._check_bare_range(bounds)
+        match bounds.low, bounds.high:
+            case syntax.Constant(value=int(low)), syntax.Constant(value=int(high)) if low > high:
+                self.report(
+                    diagnostic(
+                        "syntax.counts-down", self.span(bounds), high=self.span(bounds.low).text
+                    )
+                )
         first = self.at
         body = self.block()
         words = set(self.texts[first : self.at])
