@@ -31,7 +31,8 @@ def _parser_for(source: object, registry: Registry) -> Parser:
         found = suffix and registry.search(Parser, lambda parser: suffix in parser.extensions)
         is_qasm = re.match(_QASM_OPENING, source.text)
         return found or registry.find(Parser, "qasm" if is_qasm else "nm")
-    packages = [cls.__module__.partition(".")[0] for cls in type(source).__mro__]
+    # The classes of Qiskit's singleton gates have `None` for a module.
+    packages = [str(cls.__module__).partition(".")[0] for cls in type(source).__mro__]
     for package in packages:
         if reader := registry.search(Parser, lambda parser: package in parser.packages):  # noqa: B023
             return reader
