@@ -23,7 +23,7 @@ def possible_differences(function: Function, effort: Effort) -> list[int]:
             vectors[node] = vectors[a >> 1] ^ vectors[b >> 1]
     agreeing = MeteredSpace(effort, len(atoms))
     for output in function.outputs:
-        agreeing.add(agreeing.remainder(vectors[output >> 1]))
+        agreeing.add(vectors[output >> 1])
     waiting, before = products, -1
     while len(waiting) != before:
         candidates, waiting, before = waiting, [], len(waiting)
@@ -32,7 +32,7 @@ def possible_differences(function: Function, effort: Effort) -> list[int]:
             if agreeing.remainder(vectors[a >> 1]) or agreeing.remainder(vectors[b >> 1]):
                 waiting.append(node)
             else:
-                agreeing.add(agreeing.remainder(vectors[node]))
+                agreeing.add(vectors[node])
     linear, width = agreeing.above(len(products)), len(function.inputs)
     effort.spend((width - linear.rank) * (1 + linear.rank) * (1 + width // 4000))
     return linear.nullspace(width)

@@ -23,6 +23,16 @@ class MeteredSpace(RowSpace):
         self._effort.spend(1 + int(used * self._steps_per_row))
         return row
 
+    def add(self, row: int) -> None:
+        """Each pivot keeps the newer row, so rows that share a bit do not form one long chain."""
+        used = 0
+        while row:
+            pivot = (row & -row).bit_length() - 1
+            known, self._rows[pivot] = self._rows.get(pivot, row), row
+            row ^= known
+            used += 1
+        self._effort.spend(1 + int(used * self._steps_per_row))
+
     def above(self, skipped: int) -> RowSpace:
         """The part of the span that is zero in its lowest bits, without those bits."""
         return RowSpace(row >> skipped for pivot, row in self._rows.items() if pivot >= skipped)

@@ -11,7 +11,7 @@ from nm_passes.logic import Effort, Function, OutOfSteps, OutOfTime
 from nm_passes.verify.canonical import circuit_artifact
 from nm_passes.verify.comparison import first_difference, specified
 from nm_passes.verify.reports import about, label, refutation
-from nm_passes.verify.results import Established, Finding, Result, Unknown
+from nm_passes.verify.results import MOST_GATES, Established, Finding, Result, Unknown
 from nm_passes.verify.structural import Cause, establish_structurally
 
 _COMPARISON_STEPS = 10_000_000
@@ -163,6 +163,8 @@ class Trial:
     def _undecided(self, reason: Phrase | None) -> Verdict:
         if self.cause is None or (self.tier == "exhaustive" and reason):
             undecided = about("narrow-undecided", self.oracle, reason=reason)
+        elif reason and self.oracle.budget.gates > MOST_GATES:
+            undecided = about("long-undecided", self.oracle, reason=reason)
         else:
             undecided = about(
                 "undecided" if reason else "too-wide",

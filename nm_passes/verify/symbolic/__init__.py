@@ -82,16 +82,18 @@ class Ladder:
             self._rounding = math.inf
             return None
         are_round = all(is_round(angle) for angle, is_plain in angles if is_plain)
-        gauges = (False,) if are_round else (True, False)
+        gauge, *others = (False,) if are_round else (True, False)
         quick: list[Rung] = [
-            partial(self._sum_short_paths, gauges[0], shared),
+            partial(self._sum_short_paths, gauge, shared),
             partial(self.probe, _FIRST_PROBES),
-            partial(self._sum_as_written, gauges[0]),
+            partial(self._sum_as_written, gauge),
+            *(partial(self._sum_short_paths, other, None) for other in others),
         ]
         thorough: list[Rung] = [
-            *(partial(self.sum_paths, gauge, IndependentForms) for gauge in gauges),
+            partial(self.sum_paths, gauge, IndependentForms),
             partial(self.probe, _LATER_PROBES),
-            *(partial(self.sum_paths, gauge) for gauge in gauges),
+            partial(self.sum_paths, gauge),
+            *(partial(self.sum_paths, other, IndependentForms) for other in others),
         ]
         thorough.insert(0 if self._variables <= _FEW_VARIABLES else len(thorough), self.enumerate)
         if self._variables <= _FEW_VARIABLES and self._oracle.budget.gates > _MANY_GATES:
