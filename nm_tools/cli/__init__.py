@@ -30,6 +30,8 @@ def main() -> None:
         from nm_tools.cli.app import run_command
 
         gc.freeze()
+        # Syntax and IR are many small objects that live to the end.
+        gc.set_threshold(20_000, 10, 100)
         gc.enable()
         sys.exit(run_command(arguments))
     except KeyboardInterrupt:
