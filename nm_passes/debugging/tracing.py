@@ -1,5 +1,7 @@
 """Follows one basis input through an oracle, to the statement where it goes wrong."""
 
+import shlex
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -87,10 +89,22 @@ def trace_input(oracle: ir.Routine, basis_state: int) -> Trace:
     if not faults and run.phase is not None and abs(run.phase - sign) > TOLERANCE:
         faults = [run.blame_phase(sign)]
     culprit, fault = min(faults, key=lambda f: f[0].number if f[0] else count, default=(None, None))
+    if culprit and fault:
+        fault = _with_own_call(fault, culprit.statement, oracle)
     events = {event.number: event for event in (*run.events, *filter(None, [culprit]))}
     output = "".join("?" if bit is None else str(bit) for bit in run.values)
     phase, start = run.phase, to_bits(basis_state, oracle.width)
     return Trace(oracle, start, output, phase, [events[n] for n in sorted(events)], culprit, fault)
+
+
+def _with_own_call(fault: Diagnostic, statement: Statement, oracle: ir.Routine) -> Diagnostic:
+    """A fault that shows in a library is traced back to the call in the oracle's own file."""
+    frame, span = statement.position.frame, statement.span
+    while span and oracle.span and span.source is not oracle.span.source and frame.caller:
+        name, span, frame = frame.routine.name, frame.called_at, frame.caller
+        if span and span.source is oracle.span.source:
+            return fault.also(phrase("debug.within-call", name=name), span)
+    return fault
 
 
 def _expected(
@@ -207,7 +221,8 @@ class _Run:
 
     def _fault(self, key: str, event: Event | None, **words: object) -> Diagnostic:
         span: Span | None = event.statement.span if event else self._oracle.span
-        return diagnostic(f"debug.{key}", span, line=span.line if span else 1, **words)
+        place = shlex.quote(f"{span.source.name}:{span.line}" if span else self._oracle.name)
+        return diagnostic(f"debug.{key}", span, place=place, **words)
 
     def _with_miss(self, found: Diagnostic, miss: _Miss) -> Diagnostic:
         if miss.event.statement.span is None:

@@ -258,3 +258,18 @@ def test_the_debugger_speaks_turkish(debug):
     assert all(words in shown for words in ("hata[NM-DEBUG-003]", "turn<2> içinde", "son durum"))
     english = r"\b(seed|in|is|at|the|on|measured|returns|with|phase|line|gate|ends|error|hint)\b"
     assert re.findall(english, shown) == []
+
+
+def test_a_fault_in_a_library_names_the_users_call_and_a_breakpoint_that_works(debug):
+    source = """use package.arithmetic@0.1;
+    phase_oracle f(x: QReg<3>, w: CleanAncilla<3>) {
+      add(x, w);
+    }"""
+    report = debug(source, "--input", "x=1", "--json").json
+    (found,) = [d for d in report["diagnostics"] if d["code"] == "NM-DEBUG-001"]
+    assert found["file"].startswith("arithmetic@0.1/")
+    assert (found["related"][-1]["line"], "add<3>" in found["related"][-1]["message"]) == (3, True)
+    place = re.search(r"--break (\S+)`", found["hint"])[1]
+    stop, *_ = debug(source, "--input", "x=1", "--break", place, "--json").json["stops"]
+    assert (stop["file"], stop["line"]) == (found["file"], found["line"])
+    assert f"adders.nm:{found['line']}  CNOT" in debug(source, "--input", "x=1").stdout

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable
+from pathlib import PurePath
 
-from nm_core import CompileError
+from nm_core import CompileError, Span
 from nm_core.diagnostics.render import printable, render
 from nm_core.semantics.gf2 import to_int
 from nm_passes.debugging import Event, Factor, Session, Snapshot, Trace
@@ -139,10 +140,16 @@ def _trace_row(trace: Trace, event: Event, say: Voice) -> tuple[str | int, ...]:
     return (
         "->" if event is trace.culprit else "",
         event.number,
-        statement.span.line if statement.span else 0,
+        _line(statement.span, trace.oracle.span),
         action + f", {say('debugger.undoing')}" * statement.position.inverted,
         clipped(", ".join(changes) or say("debugger.no-change"), _LONGEST),
     )
+
+
+def _line(span: Span | None, oracle: Span | None) -> str | int:
+    if span and oracle and span.source is not oracle.source:
+        return f"{PurePath(span.source.name).name}:{span.line}"
+    return span.line if span else 0
 
 
 def _registers_text(registers: dict[str, str]) -> str:
