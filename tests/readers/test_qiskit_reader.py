@@ -14,6 +14,7 @@ from qiskit.circuit.classical import expr
 from qiskit.circuit.random import random_circuit
 from qiskit.quantum_info import Operator, SparsePauliOp, random_clifford, random_unitary
 
+import nm_core as nm
 from nm_core import ir
 from tests.support.reading import assert_matrix, counts, read, refusal
 
@@ -206,3 +207,8 @@ def test_a_switch_of_many_cases_takes_the_right_one(value):
     circuit.measure([9, 10], seen)
     (outcome,) = counts(circuit, shots=1)
     assert outcome[9:] == ("10" if value < 300 else "01")
+
+
+def test_a_singleton_gate_is_read_without_a_circuit_around_it():
+    found = nm.verify_oracle(library.CCXGate(), "xor", [0, 1], [2], implements="x == 3")
+    assert found.verdict == "proved"
