@@ -42,7 +42,13 @@ def check_output(output: Path | None, *suffixes: str) -> None:
 
 def check_export(output: Path | None, to: str) -> None:
     """Another plugin's format may be of either kind."""
-    check_output(output, *_EXPORT_SUFFIXES.get(to, (".py", ".qasm")))
+    fitting = _EXPORT_SUFFIXES.get(to, [".py", ".qasm"])
+    suffix = output and output.suffix.lower()
+    meant = [name for name, own in _EXPORT_SUFFIXES.items() if suffix in own]
+    if meant and suffix not in fitting:
+        check_outputs(output)
+        raise Misuse("usage.other-format", path=output, format=to, meant="|".join(meant))
+    check_output(output, *fitting)
 
 
 def _check_suffix(output: Path | None, *fitting: str) -> None:

@@ -278,3 +278,13 @@ def test_dev_stdout_does_not_replace_the_file_behind_it():
         subprocess.run(command, stdout=log, check=True)
     assert Path("old").read_text().startswith(FILES["old"])
     assert "OPENQASM 3" in Path("old").read_text()
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice"),
+    [("-o new.py", "--to qiskit|cirq|pennylane"), ("--to cirq -o new.qasm", "--to qasm3")],
+)
+def test_an_export_named_like_another_format_is_told_the_flag(flags, advice):
+    (found,) = cli(f"export main.nm {flags}").json["diagnostics"]
+    assert advice in found["message"]
+    assert not list(Path().glob("new.*"))
