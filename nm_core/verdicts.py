@@ -91,6 +91,10 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
     _repr_mimebundle_ = mime_bundle
 
+    def __str__(self) -> str:
+        found = f"{self.verdict} ({self.fault or self.tier})"
+        return f"{found}: {self.counterexample.input}" if self.counterexample else found
+
     def to_json(self) -> dict[str, object]:
         return {
             "verdict": self.verdict,

@@ -140,8 +140,10 @@ def _contract(
 
 
 def _specified(
-    contract: ir.Contract, text: str, oracle: ir.Routine, prover: Prover, context: Context
+    contract: ir.Contract, text: object, oracle: ir.Routine, prover: Prover, context: Context
 ) -> ir.Contract:
+    if not isinstance(text, str):
+        raise error("roles.not-text", type=type(text).__name__)
     registers: dict[str, Sequence[int]] = {"x": contract.inputs}
     registers |= {register.name: register.indices for register in oracle.registers}
     source = Source(text, "--implements")

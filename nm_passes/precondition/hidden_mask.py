@@ -9,7 +9,6 @@ from nm_core.verdicts import CallSite
 from nm_passes.logic import OutOfSteps
 from nm_passes.precondition.pairing import Breach, decide_pairing
 from nm_passes.precondition.sites import at_call, proved
-from nm_passes.verify.reports import label
 
 FROZEN_SIZES = range(3, 6)
 _MOST_BITS_SHOWN = 128
@@ -18,7 +17,7 @@ _MOST_BITS_SHOWN = 128
 def check(site: CallSite, context: Context) -> dict[str, object]:
     """The record names the method and a digest of the check, and never the mask."""
     if not context.options.has(GENERIC_SIMON):
-        construct = phrase("simon.the-promise", algorithm=label(site.algorithm))
+        construct = phrase("simon.the-promise", algorithm=site.algorithm.label)
         raise CompileError(GENERIC_SIMON.refusal(construct, site.obligation.span))
     contract = site.oracle.contract
     assert contract is not None

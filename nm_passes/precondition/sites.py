@@ -6,7 +6,6 @@ from nm_core.diagnostics import Diagnostic, Phrase, diagnostic, phrase
 from nm_core.verdicts import CallSite
 from nm_passes.logic import Effort, Function
 from nm_passes.verify import function_of
-from nm_passes.verify.reports import label
 
 PROMISE_STEPS = 10_000_000
 _STEPS_PER_NODE = 40
@@ -21,7 +20,7 @@ def proved(site: CallSite, steps: int = PROMISE_STEPS) -> tuple[Function, Effort
 
 def at_call(key: str, site: CallSite, **arguments: object) -> Diagnostic:
     """A diagnostic at the call, which also shows both declarations."""
-    algorithm, oracle = label(site.algorithm), label(site.oracle)
+    algorithm, oracle = site.algorithm.label, site.oracle.label
     found = diagnostic(key, site.obligation.span, algorithm=algorithm, oracle=oracle, **arguments)
     found = found.also(phrase("common.declared-here", name=oracle), site.oracle.span)
     return found.also(phrase("promise.needed-here", name=algorithm), site.obligation.declared_at)

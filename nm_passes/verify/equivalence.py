@@ -9,7 +9,7 @@ from nm_core.ir import Adjoint, Contract, Routine
 from nm_core.semantics.flatten import gates
 from nm_core.verdicts import Terms, Verdict
 from nm_passes.logic import Effort, OutOfSteps, OutOfTime
-from nm_passes.verify.reports import about, label, refutation
+from nm_passes.verify.reports import about, refutation
 from nm_passes.verify.results import Established, Finding, Unknown
 from nm_passes.verify.seam import Seam
 from nm_passes.verify.symbolic import establish_symbolically
@@ -43,6 +43,6 @@ def compare_routines(first: Routine, second: Routine, terms: Terms) -> Verdict:
     if isinstance(found, Established):
         return Verdict(verdict="proved", tier="symbolic")
     if isinstance(found, Finding):
-        return refutation(both, found, "symbolic", "not-equivalent", other=label(second))
-    undecided = about("equivalence-undecided", first, other=label(second), reason=found.reason)
+        return refutation(both, found, "symbolic", "not-equivalent", other=second.label)
+    undecided = about("equivalence-undecided", first, other=second.label, reason=found.reason)
     return Verdict(verdict="undecided", tier="symbolic", diagnostics=(undecided,))

@@ -31,14 +31,10 @@ _MOST_DECIMAL_BITS = 512
 _MOST_GATES_SEARCHED = 300_000
 
 
-def label(routine: Routine) -> str:
-    return routine.origin.label if routine.origin else routine.name
-
-
 def about(key: str, routine: Routine, span: Span | None = None, **arguments: object) -> Diagnostic:
     """A diagnostic on a routine, at its declaration unless there is a better place."""
     place = span or routine.span
-    found = diagnostic(f"verify.{key}", place, name=label(routine), **arguments)
+    found = diagnostic(f"verify.{key}", place, name=routine.label, **arguments)
     return found.inside(routine.origin)
 
 

@@ -10,7 +10,7 @@ from nm_core.verdicts import Proof, Terms, Tier, Verdict
 from nm_passes.logic import Effort, Function, OutOfSteps, OutOfTime
 from nm_passes.verify.canonical import circuit_artifact
 from nm_passes.verify.comparison import first_difference, specified
-from nm_passes.verify.reports import about, label, refutation
+from nm_passes.verify.reports import about, refutation
 from nm_passes.verify.results import MOST_GATES, Established, Finding, Result, Unknown
 from nm_passes.verify.structural import Cause, establish_structurally
 
@@ -124,7 +124,7 @@ class Trial:
             verdict = replace(trial._failure(theirs), tier=self.tier)
             if verdict.verdict == "undecided":
                 return verdict
-            lead = about("bad-reference", self.oracle, other=label(against))
+            lead = about("bad-reference", self.oracle, other=against.label)
             return replace(
                 verdict, fault="wrong-function", diagnostics=(lead, *verdict.diagnostics)
             )
@@ -132,7 +132,7 @@ class Trial:
             return None
         function = found.function(self.effort)
         wanted = theirs.function(self.effort).on(function.graph, function.inputs)
-        return self._compare(function, wanted, "differs", other=label(against))
+        return self._compare(function, wanted, "differs", other=against.label)
 
     def _comparison_steps(self, function: Function) -> float:
         if self.terms.timeout is not None:

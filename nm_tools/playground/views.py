@@ -13,7 +13,6 @@ from nm_passes.explaining.functions import describe_function
 from nm_passes.explaining.programs import tier_reason
 from nm_passes.formatting import format_text
 from nm_passes.likeliest import likeliest
-from nm_passes.verify.reports import label
 from nm_tools.report import Report, program_report
 from nm_tools.worker import ProgramRequest, Request, Session
 from nm_tools.worker.operations import DrawRequest, RunRequest, drawing
@@ -84,7 +83,7 @@ def _verdict(
 
 
 def _blames(found: nm.Diagnostic, oracle: Routine) -> bool:
-    named = isinstance(found.words, Phrase) and found.words.arguments.get("name") == label(oracle)
+    named = isinstance(found.words, Phrase) and found.words.arguments.get("name") == oracle.label
     places = (found.span, *(related.span for related in found.related))
     declared = oracle.span
     return found.severity == "error" and named and declared in places

@@ -54,6 +54,7 @@ def test_the_ways_to_name_qubits(inputs):
         ({"kind": "phase"}, "004"),
         ({"kind": "XOR"}, "004"),
         ({"timeout": 0}, "004"),
+        ({"implements": lambda x: x == 3}, "004"),
         ({"tolerance": float("nan")}, "004"),
         ({"circuit": AND + "reset w;"}, "005"),
         ({"against": AND + "creg c[1]; measure w -> c;"}, "005"),
@@ -148,3 +149,10 @@ def test_the_command_tells_wrong_usage_from_bad_input(saved):
     assert nm_cli("verify", saved(AND), "--xor", "--phase", "--inputs", "a").status == 2
     bad = nm_cli("verify", saved(AND + "reset w;"), "--phase", "--inputs", "a", "--json")
     assert (bad.status, bad.codes, bad.json["diagnostics"][0]["line"]) == (1, ["NM-VERIFY-005"], 7)
+
+
+def test_a_verdict_prints_as_one_line():
+    text = 'include "stdgates.inc"; qubit[2] q; cx q[0], q[1];'
+    assert str(nm.verify_oracle(text, "xor", [0], [1])) == "proved (structural)"
+    wrong = nm.verify_oracle(text, "xor", [0], [1], implements="0")
+    assert str(wrong) == "refuted (wrong-function): 10"

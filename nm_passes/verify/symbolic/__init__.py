@@ -60,6 +60,7 @@ class Ladder:
         self._probes = _probes(oracle.width)
         self._variables = oracle.width - len(contract.clean)
         self._rounding = 0.0
+        self._has_summed = False
 
     def climb(self, beside: Established | None) -> Result:
         try:
@@ -86,14 +87,15 @@ class Ladder:
         quick: list[Rung] = [
             partial(self._sum_short_paths, gauge, shared),
             partial(self.probe, _FIRST_PROBES),
-            partial(self._sum_as_written, gauge),
-            *(partial(self._sum_short_paths, other, None) for other in others),
+            partial(self._sum_otherwise, gauge, as_written=True),
+            *(partial(self._sum_otherwise, other, as_written=False) for other in others),
         ]
         thorough: list[Rung] = [
             partial(self.sum_paths, gauge, IndependentForms),
             partial(self.probe, _LATER_PROBES),
             partial(self.sum_paths, gauge),
             *(partial(self.sum_paths, other, IndependentForms) for other in others),
+            partial(self.sum_paths, gauge, as_written=True),
         ]
         thorough.insert(0 if self._variables <= _FEW_VARIABLES else len(thorough), self.enumerate)
         if self._variables <= _FEW_VARIABLES and self._oracle.budget.gates > _MANY_GATES:
@@ -136,6 +138,7 @@ class Ladder:
             if attempt.was_cut_short:
                 raise OutOfSteps
             return None
+        self._has_summed = True
         try:
             found = action.establish(self._contract, self._terms)
         except Suspect as suspect:
@@ -153,11 +156,12 @@ class Ladder:
         except FormTooLong:
             return self.sum_paths(fix_gauge, None, _NAMED, as_written)
 
-    def _sum_as_written(self, fix_gauge: bool) -> Established | Finding | None:
-        """Now and then, the Hadamards that cancelled were the wrong ones."""
-        if self._last_attempt and self._last_attempt.rules.has_cancelled:
-            return self._sum_short_paths(fix_gauge, None, as_written=True)
-        return None
+    def _sum_otherwise(self, fix_gauge: bool, as_written: bool) -> Established | Finding | None:
+        """Now and then, cancelling Hadamards or fixing the gauge is why a variable stays."""
+        has_cancelled = self._last_attempt and self._last_attempt.rules.has_cancelled
+        if self._has_summed or (as_written and not has_cancelled):
+            return None
+        return self._sum_short_paths(fix_gauge, None, as_written)
 
     def probe(self, count: int) -> Finding | None:
         """Plain simulation of a few inputs, and of those that the last attempt points to."""
