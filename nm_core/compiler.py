@@ -1,5 +1,6 @@
 """From a source to a proved program."""
 
+import re
 from collections.abc import Iterable, MutableMapping
 from os import PathLike
 from pathlib import Path
@@ -110,6 +111,8 @@ def _as_source(source: object, options: Options) -> object:
     if isinstance(source, Path):
         return read_source(source, limit)
     if isinstance(source, str):
+        if re.fullmatch(r"(?!//)[^\s;{}]+\.(nm|qasm)", source):
+            raise error("file.name-as-text", path=source)
         source = Source(source)
     if isinstance(source, Source) and len(source.text.encode(errors="replace")) > limit:
         raise error("limit.source-size", name=source.name, limit=limit)

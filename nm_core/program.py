@@ -116,6 +116,15 @@ class Program:
         }
 
 
+def require_program(program: object) -> None:
+    """For the public functions, which are often handed the file or the circuit itself."""
+    if not isinstance(program, Program):
+        raise TypeError(
+            f"expected a Program, not {type(program).__name__}: get one from "
+            "`nm.compile(text_or_circuit)` or `nm.compile_file(path)`"
+        )
+
+
 def _is_instance(routine: Routine) -> bool:
     origin = routine.origin
     return origin is not None and (bool(origin.arguments) or origin.kind == "algorithm")

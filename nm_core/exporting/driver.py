@@ -11,7 +11,7 @@ from nm_core.exporting.sizes import check_size, check_width
 from nm_core.ir import Entry, Module, Routine
 from nm_core.plugins.exporter import Exporter, Target
 from nm_core.plugins.loading import blaming, load
-from nm_core.program import Program
+from nm_core.program import Program, require_program
 from nm_core.reading.conventions import ShiftedModule
 
 
@@ -46,12 +46,14 @@ def write(exporter: Exporter, lowered: Lowered) -> str:
 
 def export(program: Program, format: str) -> str:
     """The program as `qasm3` text, or as a Python module for `qiskit`, `cirq` or `pennylane`."""
+    require_program(program)
     exporter = program.registry.find(Exporter, format)
     return write(exporter, lowered_for(program, exporter.target))
 
 
 def export_circuit(program: Program, format: str) -> Any:
     """The program as a `QuantumCircuit`, a `cirq.Circuit` or a PennyLane `QuantumScript`."""
+    require_program(program)
     exporter = program.registry.find(Exporter, format)
     if exporter.build is None:
         raise error("export.text-only", format=format)

@@ -11,7 +11,7 @@ from nm_core.exporting.equality import prove_oracles_again
 from nm_core.gates import GATES
 from nm_core.ir import Gate, Module, walk
 from nm_core.plugins.exporter import Exporter, Target
-from nm_core.program import Program
+from nm_core.program import Program, require_program
 from nm_core.verdicts import Terms, Verdict
 
 BASIS_GATES: Mapping[str, tuple[str, int]] = {
@@ -61,6 +61,7 @@ def transpile(
     program: Program, basis: str | Iterable[str], timeout: float | None = None
 ) -> Transpiled:
     """The program in a basis such as `rz,sx,cx` or `clifford+t`. `timeout` is for each proof."""
+    require_program(program)
     target = basis_target(basis)
     lowered = lowered_for(program, target)
     circuit = Module(main=lowered.main, roots=lowered.inlined)

@@ -16,7 +16,7 @@ from nm_core.ir import Assert, Entry
 from nm_core.plugins.backend import Backend, Job, Monitor, Precision
 from nm_core.plugins.loading import blaming, load
 from nm_core.profiles import MOST_SHOTS
-from nm_core.program import Program
+from nm_core.program import Program, require_program
 from nm_core.running import tally
 from nm_core.running.driver import Driver
 from nm_core.running.limits import cannot_run
@@ -76,6 +76,7 @@ def run(
     **extras: Unpack[Extras],
 ) -> RunResult:
     """Simulates `main`. The same seed gives the same result. Raises `CompileError` if it cannot."""
+    require_program(program)
     return run_entry(program, program.main, shots, seed, backend, precision, **extras)
 
 
