@@ -75,6 +75,7 @@ def test_a_let_that_looks_like_an_update_of_an_outer_name(statement, warns):
         ("return (1, 0);", "`[a, b]`"),
         ("Rz(q, PI / 2 ^ 3);", "`**`"),
         ("Rz(PI / 2, q[0]);", "qubits first"),
+        ("Rx(q[1], measure(q[0]) * PI);", "branch on it"),
         ("MCX(q[0], q[1]);", "ctrl(controls) @ X"),
     ],
 )

@@ -41,6 +41,8 @@ def lift(frame: Frame, value: Value, node: syntax.Node) -> Classical:
         return Classical(Type("BitVec", (len(value),)), ir.Const(value))
     if type_of(value).name == "MinusAncilla":
         raise frame.error("adapter.carrier-misused", node)
+    if isinstance(value, float):
+        raise frame.error("type.angle-at-run-time", node)
     raise frame.error("type.not-classical", node, found=type_of(value))
 
 
