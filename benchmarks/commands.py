@@ -27,7 +27,7 @@ COMMANDS = {
     "run": "run main.nm --seed 1",
     "export": "export main.nm -o out.qasm",
     "transpile": "transpile main.nm --basis rz,sx,cx -o out.qasm",
-    "import": "import main.qasm -o out.nm",
+    "import": "import main.qasm -o out.nm --force",
     "verify": "verify main.qasm --xor --inputs 0..6 --outputs 7",
     "passes": "passes main.nm --run",
     "lock": "lock main.nm",

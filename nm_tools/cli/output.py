@@ -4,6 +4,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from nm_core.diagnostics import error
 from nm_core.files import check_outputs, write_files
 from nm_tools.report import Report
 from nm_tools.usage import Misuse
@@ -55,6 +56,13 @@ def _check_suffix(output: Path | None, *fitting: str) -> None:
     """Refuses a name that promises other contents, as in `--junit *.nm` with its value left out."""
     if output and output.suffix.lower() in _TELLING_SUFFIXES - {*fitting}:
         raise Misuse("usage.wrong-suffix", path=output, suffix=fitting[0])
+
+
+def check_source_output(output: Path | None, force: bool) -> None:
+    """For N/M source. A file that is there already may be a person's work, and is not added to."""
+    check_output(output, ".nm")
+    if output and output.suffix.lower() == ".nm" and output.is_file() and not force:
+        raise error("tool.source-exists", path=output)
 
 
 def deliver(

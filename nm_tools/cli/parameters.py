@@ -26,3 +26,4 @@ Shots = Annotated[
 BackendOptions = Annotated[
     list[str] | None, typer.Option(metavar="NAME=VALUE", help="A setting for the backend.")
 ]
+Force = Annotated[bool, typer.Option("--force", help="Replace a `.nm` file that exists.")]

@@ -199,6 +199,15 @@ def test_an_unwritable_path_is_refused_before_the_simulation(output, monkeypatch
     assert cli(f"run main.nm --record {output}").codes[-1] == "NM-FILE-003"
 
 
+@pytest.mark.parametrize("command", ["synth --name f --table 0110", "import main.qasm"])
+def test_a_source_file_is_replaced_only_by_force(command):
+    before = everything()
+    assert cli(f"{command} -o main.nm").codes == ["NM-TOOL-006"]
+    assert everything() == before
+    assert cli(f"{command} -o main.nm --force").json["ok"]
+    assert Path("main.nm").read_text() == cli(command).json["text"]
+
+
 def test_a_source_that_was_never_reached_is_still_an_input():
     Path("nm.toml").write_text("not toml")
     assert cli("test --junit main.nm").codes == ["NM-FILE-004"]

@@ -37,7 +37,7 @@ def test_the_written_file_is_proved_by_check(tmp_path):
 
 def test_an_oracle_that_is_not_proved_is_not_written(tmp_path):
     (tmp_path / "f.nm").write_text("kept")
-    flags = "--inputs", 6, "--name", "f", "-o", "f.nm", "--profile", "frozen", "--json"
+    flags = "--inputs", 6, "--name", "f", "-o", "f.nm", "--force", "--profile", "frozen", "--json"
     refused = nm_cli("synth", "x == 11", *flags)
     assert (refused.status, refused.codes[-1]) == (1, "NM-ORACLE-016")
     assert (tmp_path / "f.nm").read_text() == "kept"

@@ -5,8 +5,8 @@ import typer
 from msgspec.structs import replace
 
 from nm_core.options import Settings
-from nm_tools.cli.output import check_output, deliver
-from nm_tools.cli.parameters import OutputFile
+from nm_tools.cli.output import check_source_output, deliver
+from nm_tools.cli.parameters import Force, OutputFile
 from nm_tools.report import Report
 
 
@@ -17,6 +17,7 @@ def import_(
         Path | None, typer.Option(help="Its sidecar, to restore constants, loops and the result.")
     ] = None,
     output: OutputFile = None,
+    force: Force = False,
     flat: Annotated[
         bool, typer.Option("--flat", help="Leave the sidecar's loops unrolled.")
     ] = False,
@@ -28,6 +29,6 @@ def import_(
     from nm_passes.sidecar import import_qasm
 
     imported = import_qasm(file, sidecar, flat, **settings)
-    check_output(output, ".nm")
+    check_source_output(output, force)
     report = deliver(imported.text, output, imported.options.to_json())
     return replace(report, diagnostics=imported.diagnostics)

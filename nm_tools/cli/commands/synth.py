@@ -7,8 +7,8 @@ import typer
 from msgspec.structs import replace
 
 from nm_core.options import Settings
-from nm_tools.cli.output import check_output, deliver
-from nm_tools.cli.parameters import OutputFile
+from nm_tools.cli.output import check_source_output, deliver
+from nm_tools.cli.parameters import Force, OutputFile
 from nm_tools.report import Report
 from nm_tools.usage import Misuse
 
@@ -32,6 +32,7 @@ def synth(
     ] = None,
     cnf: Annotated[Path | None, typer.Option(metavar="FILE", help="A DIMACS formula.")] = None,
     output: OutputFile = None,
+    force: Force = False,
 ) -> Report:
     """Write a proved oracle for an expression, a truth table or a CNF formula.
 
@@ -43,7 +44,7 @@ def synth(
         raise Misuse("usage.one-function")
     if outputs is not None and (phase or (cnf and outputs != 1)):
         raise Misuse("usage.outputs-conflict")
-    check_output(output, ".nm")
+    check_source_output(output, force)
     if table is not None:
         values = table if re.fullmatch(r"[0-9,\s\[\]]*", table) else Path(table)
         oracle = synthesise_table(values, name, inputs, outputs, phase, **settings)
