@@ -69,13 +69,15 @@ class Truth:
             values = [self.columns[states, each].real[plain] < 0]
             ideal[states, each] = 1 - 2 * values[0]
         self.distances = np.linalg.norm(self.columns - ideal, axis=0)
+        # The matrix has its own rounding, from the entries of each gate.
+        self.rounding = max(1e-13, routine.budget.gates * 2**-53)
         self.is_valid = self.distances.max() <= 1e-10
         rows = sum((states >> wire & 1) << i for i, wire in enumerate(contract.inputs))
         self.tables = [mask(set(rows[value == 1].tolist())) for value in values]
 
     def check_proof(self, function, error_bound):
         assert self.is_valid, "proved, but the matrix breaks the contract"
-        assert self.distances.max() <= error_bound + 1e-13, "the error bound is too low"
+        assert self.distances.max() <= error_bound + self.rounding, "the error bound is too low"
         width = len(function.inputs)
         patterns = dict(zip(function.inputs, counting_patterns(width), strict=True))
         assert simulate(function.graph, function.outputs, patterns, 1 << width) == self.tables
