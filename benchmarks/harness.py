@@ -21,12 +21,14 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
     return min(times)
 
 
+def memory_cap(memory: int) -> Callable[[], None]:
+    """For a child's `preexec_fn`."""
+    return lambda: resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+
+
 def run_capped(command: Sequence[str], timeout: float, memory: int = PEER_MEMORY) -> str | None:
     """What a command prints, or `None` if it fails or runs out of time or memory."""
-
-    def cap() -> None:
-        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-
+    cap = memory_cap(memory)
     try:
         done = subprocess.run(
             command, capture_output=True, text=True, timeout=timeout, preexec_fn=cap, check=True

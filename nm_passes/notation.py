@@ -13,10 +13,6 @@ from nm_core.semantics.operators import count_key
 _FINEST_FRACTION = 3 * 1024
 
 
-def clipped(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
-
-
 def angle_label(angle: float) -> str:
     steps = round(angle / math.pi * _FINEST_FRACTION) if abs(angle) < 64 else 0
     if not steps or not math.isclose(steps * math.pi / _FINEST_FRACTION, angle, rel_tol=1e-12):

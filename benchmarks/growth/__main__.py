@@ -5,7 +5,6 @@ python benchmarks/growth [AREA...]
 
 import json
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -15,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 sys.path.append(str(Path(__file__).parents[1]))
 
-from harness import print_machine, print_table
+from harness import memory_cap, print_machine, print_table
 from measuring import MEMORY
 
 AREAS = (
@@ -32,10 +31,7 @@ AREAS = (
 
 def capped(arguments, folder):
     """What Python prints, given these arguments, then its seconds and its peak memory in MB."""
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-
+    cap = memory_cap(MEMORY)
     start = time.perf_counter()
     command = [sys.executable, *map(str, arguments)]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, preexec_fn=cap) as child:

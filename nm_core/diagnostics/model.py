@@ -6,7 +6,15 @@ from typing import Literal, cast
 from msgspec import Struct
 from msgspec.structs import replace
 
-from nm_core.diagnostics.wording import Language, Phrase, entry, locale_language, phrase, worded
+from nm_core.diagnostics.wording import (
+    Language,
+    Phrase,
+    clipped,
+    entry,
+    locale_language,
+    phrase,
+    worded,
+)
 from nm_core.ir import Origin
 from nm_core.source import Span
 
@@ -24,7 +32,7 @@ class Related(Struct, frozen=True):
 
     @property
     def message(self) -> str:
-        return _clipped(str(self.words))
+        return clipped(str(self.words), MOST_CHARACTERS)
 
 
 class Diagnostic(Struct, frozen=True):
@@ -41,11 +49,11 @@ class Diagnostic(Struct, frozen=True):
 
     @property
     def message(self) -> str:
-        return _clipped(str(self.words))
+        return clipped(str(self.words), MOST_CHARACTERS)
 
     @property
     def hint(self) -> str:
-        return _clipped(str(self.advice))
+        return clipped(str(self.advice), MOST_CHARACTERS)
 
     def also(self, words: Phrase | str, span: Span | None) -> "Diagnostic":
         """The same diagnostic with one more related place, unless it shows that place already."""
@@ -150,10 +158,6 @@ class DiagnosticLog:
     @property
     def omitted(self) -> int:
         return max(self._total - MOST_SHOWN, 0)
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= MOST_CHARACTERS else text[: MOST_CHARACTERS - 1] + "…"
 
 
 def _location(span: Span | None) -> dict[str, object]:

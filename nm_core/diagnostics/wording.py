@@ -76,6 +76,10 @@ def phrase(key: str, /, **arguments: object) -> Phrase:
     return Phrase(key, arguments)
 
 
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
 def suggestion(word: str, known: Iterable[str]) -> Phrase | str:
     """A "did you mean" sentence to open a hint with, or nothing if no name comes close."""
     from difflib import get_close_matches

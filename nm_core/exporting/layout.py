@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from nm_core.diagnostics import error
 from nm_core.exporting.text import Namer
-from nm_core.ir import Apply, Bit, Call, Const, Entry, Expr, Measure, Register, walk
+from nm_core.ir import Apply, Bit, Call, Const, Entry, Expr, Measure, Register, bare_bits, walk
 from nm_core.source import Span
 
 
@@ -37,9 +37,8 @@ def covering(declared: Iterable[Register], width: int, unnamed: str = "q") -> li
 
 def plain_bits(expr: Expr | None) -> tuple[int, ...]:
     """The bits that a value consists of, if it is nothing but distinct measured bits."""
-    parts = expr.operands if isinstance(expr, Apply) and expr.operator == "bits" else (expr,)
-    bits = tuple(part.index for part in parts if isinstance(part, Bit))
-    return bits if len(set(bits)) == len(parts) else ()
+    bits = tuple(bare_bits(expr) or ())
+    return bits if len(set(bits)) == len(bits) else ()
 
 
 def result_bits(entry: Entry) -> tuple[int, ...]:

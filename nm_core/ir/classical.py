@@ -44,6 +44,13 @@ def bit_string(indices: Iterable[int]) -> Apply:
     return Apply("bits", tuple(map(Bit, indices)))
 
 
+def bare_bits(expr: Expr | None) -> list[int] | None:
+    """The indices of a value that is nothing but a bit or a `bit_string`."""
+    parts = expr.operands if isinstance(expr, Apply) and expr.operator == "bits" else (expr,)
+    indices = [part.index for part in parts if type(part) is Bit]
+    return indices if len(indices) == len(parts) else None
+
+
 def unsigned(indices: Iterable[int]) -> Apply:
     """The integer that some bits spell, least significant first."""
     return Apply("int", (bit_string(indices),))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from nm_core.diagnostics import CompileError, diagnostic, error, phrase
-from nm_core.ir import Apply, Assert, Bit, Expr, Measure, Value, bits_read, rename_bits
+from nm_core.ir import Assert, Expr, Measure, Value, bare_bits, bits_read, rename_bits
 from nm_core.plugins.backend import Job
 from nm_core.running.limits import check_result_bytes, check_result_size
 from nm_core.running.script import Branch, Skip, Step, retrace
@@ -21,7 +21,7 @@ _BYTES_A_SHOT = 40
 
 def count_values(job: Job, outcomes: Outcomes, expr: Expr) -> Counts:
     """How often an expression had each value."""
-    if (plain := _plain_bits(expr)) is not None:
+    if (plain := bare_bits(expr)) is not None:
         return _count_strings(job, outcomes.columns(plain))
     read = bits_read(expr)
     narrow = rename_bits(expr, {bit: column for column, bit in enumerate(read)})
@@ -70,12 +70,6 @@ def of_rows(job: Job, expr: Expr, rows: tuple[str, ...], seed: int, span: Span |
         places = (at for read, at in job.entry.row_reads if read == missing.indexing)
         at = next(places, span or job.entry.routine.span)
         raise error("exec.no-such-row", at, seed=seed) from None
-
-
-def _plain_bits(expr: Expr) -> list[int] | None:
-    parts = expr.operands if isinstance(expr, Apply) and expr.operator == "bits" else (expr,)
-    indices = [part.index for part in parts if type(part) is Bit]
-    return indices if len(indices) == len(parts) else None
 
 
 def _count_strings(job: Job, outcomes: Outcomes) -> Counts:

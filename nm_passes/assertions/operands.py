@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from nm_core import Diagnostic, Program, Source, Span, ir
 from nm_core.diagnostics import phrase
+from nm_core.diagnostics.wording import clipped
 from nm_core.running.run import run_entry
 from nm_core.running.script import retrace, script_of
 from nm_core.semantics.operators import evaluate
-from nm_passes.notation import clipped, value_text
+from nm_passes.notation import value_text
 from nm_passes.parse.nm import parse_expression, syntax
 from nm_passes.stack import deep_stack
 

@@ -4,9 +4,9 @@ import re
 
 from nm_core import Context, Program
 from nm_core.diagnostics import CompileError, error
+from nm_core.diagnostics.wording import clipped
 from nm_core.ir import Register, Routine
 from nm_core.semantics.gf2 import to_int
-from nm_passes.notation import clipped
 from nm_passes.subject import built_module, find_routine
 from nm_passes.verify import decide
 

@@ -2,8 +2,8 @@
 
 from itertools import accumulate
 
+from nm_core.diagnostics.wording import clipped
 from nm_passes.drawing.layout import Diagram, Figure, Frame, Strip, cells, text_width
-from nm_passes.notation import clipped
 
 _SYMBOLS = {"not": "⊕", "dot": "●", "swap": "╳", "barrier": "░"}  # noqa: RUF001
 _CROSSINGS = {"─": "┼", "═": "╪"}

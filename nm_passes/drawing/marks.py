@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nm_core import ir
-from nm_passes.notation import clipped, expression_text, gate_label
+from nm_core.diagnostics.wording import clipped
+from nm_passes.notation import expression_text, gate_label
 
 _LONGEST_LABEL = 44
 _SHAPES: "dict[str, Shape]" = {"X": "not", "Z": "dot"}

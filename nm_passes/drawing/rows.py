@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from nm_core.diagnostics.wording import clipped
 from nm_core.ir import Register, Routine
 from nm_passes.drawing.marks import Mark
-from nm_passes.notation import clipped
 
 _MOST_UNBUNDLED = 12
 _SMALLEST_BUNDLE = 3

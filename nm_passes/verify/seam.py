@@ -11,9 +11,9 @@ import numpy as np
 from nm_core.ir import Gate, Wires
 from nm_core.semantics.dense import Amplitudes, apply_gate
 from nm_passes.logic import Effort, OutOfSteps
+from nm_passes.verify.squares import ROUNDING
 
 _WIDEST_BLOCK = 7
-_ROUNDING = 2**-51
 
 
 def _wires(gate: Gate) -> Wires:
@@ -135,7 +135,7 @@ class Seam:
         matrix = block.matrix.conj().T.copy() if side else block.matrix
         apply_gate(matrix, Gate(gate.name, next(places), next(places), gate.angles))
         block.matrix = matrix.conj().T.copy() if side else matrix
-        self._error += _ROUNDING
+        self._error += ROUNDING
 
     def _joined(self, wires: Wires) -> _Block:
         block, *others = dict.fromkeys(

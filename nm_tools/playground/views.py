@@ -85,8 +85,7 @@ def _verdict(
 def _blames(found: nm.Diagnostic, oracle: Routine) -> bool:
     named = isinstance(found.words, Phrase) and found.words.arguments.get("name") == oracle.label
     places = (found.span, *(related.span for related in found.related))
-    declared = oracle.span
-    return found.severity == "error" and named and declared in places
+    return found.severity == "error" and named and oracle.span in places
 
 
 def chart(request: RunRequest, session: Session) -> Report:

@@ -6,9 +6,10 @@ from pathlib import PurePath
 
 from nm_core import CompileError, Span
 from nm_core.diagnostics.render import printable, render
+from nm_core.diagnostics.wording import clipped
 from nm_core.semantics.gf2 import to_int
 from nm_passes.debugging import Event, Factor, Session, Snapshot, Trace
-from nm_passes.notation import clipped, gate_text, phase_label, value_text
+from nm_passes.notation import gate_text, phase_label, value_text
 from nm_tools.cli.views.tables import print_table
 from nm_tools.cli.views.voice import Voice
 

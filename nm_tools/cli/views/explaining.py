@@ -6,10 +6,10 @@ from textwrap import indent
 from typing import Any
 
 from nm_core.diagnostics.render import printable
+from nm_core.diagnostics.wording import clipped
 from nm_passes.explaining.backends import BackendFit
 from nm_passes.explaining.codes import CodeAccount
 from nm_passes.explaining.programs import Explanation, OracleAccount
-from nm_passes.notation import clipped
 from nm_tools.cli.views.tables import print_table
 from nm_tools.cli.views.voice import Voice
 
